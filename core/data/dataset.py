@@ -1,0 +1,173 @@
+"""A table of numbers with one class label a row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import InputError
+from .limits import MAX_CLASSES, check_size
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Rows to learn from. The arrays are read-only, so runs and threads can share them.
+
+    X is rows × features, with NaN where a value is missing. y holds each row's position in
+    class_names. table has the original values, a row for each row of X, indexed by file row.
+    """
+
+    name: str
+    X: Floats
+    y: Ints
+    feature_names: list[str]
+    class_names: list[str]
+    notes: list[str] = field(default_factory=list)
+    table: pd.DataFrame | None = None
+    image_shape: tuple[int, int] | None = None
+    # Per column: its largest absolute value, and whether it has missing values.
+    magnitudes: Floats = field(init=False)
+    has_missing: Bools = field(init=False)
+
+    def __post_init__(self) -> None:
+        X, y = _read_only(self.X, np.float64), _read_only(self.y, np.int64)
+        _check_shapes(X, y, self.feature_names)
+        _check_classes(y, self.class_names)
+        magnitudes = np.fmax(np.fmax.reduce(X, initial=0), -np.fmin.reduce(X, initial=0))
+        if np.isinf(magnitudes).any():
+            column = int(np.argmax(magnitudes))
+            row = int(np.argmax(np.isinf(X[:, column])))
+            raise InputError(
+                f"Column “{self.feature_names[column]}” holds an infinite value, in row "
+                f"{row + 1 if self.table is None else self.table.index[row]}. "
+                "Replace it with a number, or leave it missing."
+            )
+        checked = {"X": X, "y": y, "magnitudes": magnitudes, "has_missing": np.isnan(X.max(axis=0))}
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        name: str = "arrays",
+        feature_names: Sequence[str] | None = None,
+    ) -> Dataset:
+        """Make a Dataset from numbers (rows × features) and labels of any type.
+
+        A float64 array in row order is shared, not copied: do not change it afterwards.
+
+        >>> Dataset.from_arrays([[1.0], [2.0], [3.0]], [10, 2, 10]).class_names
+        ['2', '10']
+        """
+        values = _as_numbers(X)
+        if feature_names is None:
+            feature_names = getattr(X, "columns", [f"x{j}" for j in range(values.shape[1])])
+        codes, class_names = encode_labels(y)
+        return cls(name, values, codes, [str(column) for column in feature_names], class_names)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_names)
+
+    @property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.y, minlength=self.n_classes)
+
+    def take(self, rows: Ints) -> Dataset:
+        """Return a copy with only these rows. The classes and their codes stay as they are."""
+        table = None if self.table is None else self.table.iloc[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], table=table)
+
+    def __repr__(self) -> str:
+        n_rows, n_features = self.X.shape
+        return f"<Dataset {self.name!r}: {n_rows} × {n_features}, {self.n_classes} classes>"
+
+
+def encode_labels(labels: ArrayLike) -> tuple[Ints, list[str]]:
+    """Return class codes and names, sorted by value where all are numbers, else as text."""
+    is_array = hasattr(labels, "dtype")
+    column = np.asarray(labels, dtype=None if is_array else object)
+    if column.ndim == 2 and column.shape[1] == 1:
+        column = column[:, 0]
+    if column.ndim != 1:
+        raise InputError(f"y has shape {column.shape}. Give one label for each row.")
+    codes, distinct = pd.factorize(column)
+    if (codes < 0).any():
+        raise InputError(
+            f"Row {int(np.argmin(codes)) + 1} has no label. Give it one, or drop the row."
+        )
+    _check_class_count(len(distinct))
+    written = [str(label) for label in distinct]
+    names = sorted(set(written))
+    numbers = pd.to_numeric(pd.Series(names, dtype=object), errors="coerce")
+    if numbers.notna().all():
+        names = [names[i] for i in np.argsort(numbers.to_numpy(), kind="stable")]
+    return np.array([names.index(name) for name in written], dtype=np.int64)[codes], names
+
+
+def _as_numbers(X: ArrayLike) -> Floats:
+    if hasattr(X, "toarray"):
+        raise InputError("X is a sparse matrix. Pass X.toarray() instead.")
+    try:
+        if np.iscomplexobj(X):
+            raise TypeError("it holds complex values")
+        if isinstance(X, pd.DataFrame):
+            X = X.to_numpy(dtype=np.float64, na_value=np.nan)
+        values = np.asarray(X, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"X must be a table of numbers ({error}). For text columns, use read_table."
+        ) from error
+    if values.ndim == 1:
+        return values[:, None]
+    if values.ndim != 2:
+        raise InputError(f"X has shape {values.shape}. Reshape it to rows × features.")
+    return values
+
+
+def _read_only(values: ArrayLike, dtype: type) -> np.ndarray:
+    view: np.ndarray = np.ascontiguousarray(values, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def _check_shapes(X: Floats, y: Ints, feature_names: list[str]) -> None:
+    if X.ndim != 2 or X.size == 0:
+        raise InputError(f"X has shape {X.shape}. Give at least two rows and one feature.")
+    if y.shape != (len(X),):
+        raise InputError(f"X has {len(X):,} rows but y has {y.size:,} labels. Give one a row.")
+    if len(feature_names) != X.shape[1]:
+        raise InputError(
+            f"X has {X.shape[1]} features but {len(feature_names)} names. Give one name each."
+        )
+    check_size(*X.shape)
+
+
+def _check_classes(y: Ints, class_names: list[str]) -> None:
+    _check_class_count(len(class_names))
+    if y.min() < 0 or y.max() >= len(class_names):
+        raise InputError(
+            f"y must hold class codes from 0 to {len(class_names) - 1}. "
+            "For other labels, use Dataset.from_arrays."
+        )
+    if y.min() == y.max():
+        raise InputError(
+            f"Every row has the label “{class_names[y[0]]}”, so there is only one class. "
+            "A classifier needs at least two classes: add rows, or choose another label column."
+        )
+
+
+def _check_class_count(n_classes: int) -> None:
+    if n_classes > MAX_CLASSES:
+        raise InputError(
+            f"The labels have {n_classes:,} different values and the limit is {MAX_CLASSES} "
+            "classes. Group them, or choose another label column."
+        )

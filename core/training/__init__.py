@@ -1,0 +1,1 @@
+"""From a Dataset and Settings to a Run."""
