@@ -1,6 +1,10 @@
 """Descent Lab's engine: exact, fast linear classifiers, and what explains them."""
 
+from .data.builtin import load_dataset
 from .data.dataset import Dataset
 from .errors import InputError
+from .training.run import Run
+from .training.settings import Settings
+from .training.train import cross_validate
 
-__all__ = ["Dataset", "InputError"]
+__all__ = ["Dataset", "InputError", "Run", "Settings", "cross_validate", "load_dataset"]

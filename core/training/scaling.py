@@ -1,0 +1,73 @@
+"""Fit the filling of missing values, and the scaling, to a fold's rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..data.dataset import Dataset
+from .kernels.rows import Scaler, column_summary, read_rows
+from .settings import Settings
+
+_EPS = np.finfo(np.float64).eps
+
+
+def fit_scaler(data: Dataset, train: Ints, settings: Settings) -> Scaler:
+    n_rows, n_features = data.X.shape
+    fill, zeros = _medians(data, train), np.zeros(n_features)
+    if settings.scaling == "none":
+        return Scaler(fill, zeros, np.ones(n_features), False)
+    if settings.scaling == "row_l2":
+        return Scaler(fill, zeros, _tame(np.full(n_features, data.magnitudes.max())), True)
+
+    rows = train if settings.scale_on == "train" else np.arange(n_rows)
+    unit = _tame(data.magnitudes)
+    largest, mean, variance = column_summary(data.X, rows, Scaler(fill, zeros, unit, False))
+    shift = zeros
+    if settings.scaling == "max_abs":
+        divisor = largest
+    elif settings.scaling == "column_l2":
+        divisor = np.sqrt(len(rows) * (variance + mean**2))
+    else:
+        # As in StandardScaler, a spread no larger than the mean's rounding error is no spread.
+        constant = variance <= (len(rows) * _EPS * mean) ** 2
+        shift, divisor = mean / unit, np.where(constant, 0, np.sqrt(variance))
+    factor = np.divide(unit, divisor, out=np.ones(n_features), where=divisor > unit * 1e-307)
+    return Scaler(fill, shift, factor, False)
+
+
+def scaled(X: Floats, rows: Ints, scaler: Scaler) -> Floats:
+    """Return a filled and scaled copy of X[rows]."""
+    out = np.empty((len(rows), X.shape[1]))
+    read_rows(X, np.array(rows, dtype=np.int64), scaler, out)
+    return out
+
+
+def scaled_pieces(
+    X: Floats, rows: Ints, scaler: Scaler, width: int = 1
+) -> Iterator[tuple[slice, Floats]]:
+    """Yield the scaled rows in pieces of a few megabytes, each with its place in rows.
+
+    width is how many numbers the caller will make from each row.
+    """
+    step = max(1, 2**19 // max(X.shape[1], width))
+    for start in range(0, len(rows), step):
+        place = slice(start, start + step)
+        yield place, scaled(X, rows[place], scaler)
+
+
+def _medians(data: Dataset, train: Ints) -> Floats:
+    """Return the training median of each column with gaps; 0 where training saw no value."""
+    medians = np.zeros(data.X.shape[1])
+    for column in np.flatnonzero(data.has_missing):
+        values = data.X[train, column]
+        values = values[~np.isnan(values)]
+        if len(values):
+            medians[column] = 2 * np.median(values / 2)  # halved, so that no sum overflows
+    return medians
+
+
+def _tame(magnitudes: Floats) -> Floats:
+    """Return powers of two that bring extreme values to where their squares can be held."""
+    exponents = np.frexp(magnitudes)[1].clip(-1000, 1000)
+    return np.ldexp(1.0, np.where(abs(exponents) > 300, -exponents, 0))
