@@ -10,6 +10,7 @@ from sklearn import datasets
 from sklearn.utils import Bunch
 
 from ..errors import InputError
+from .captcha import draw_captchas
 from .dataset import Dataset
 
 
@@ -70,4 +71,5 @@ BUILT_IN: dict[str, Callable[[], Dataset]] = {
     "digits": lambda: _from_sklearn(datasets.load_digits(), image_shape=(8, 8)),
     "blobs": _blobs,
     "moons": _moons,
+    "captcha": draw_captchas,
 }
