@@ -3,8 +3,19 @@
 from .data.builtin import load_dataset
 from .data.dataset import Dataset
 from .errors import InputError
+from .export.script import export_script
+from .training.estimator import LinearClassifier
 from .training.run import Run
 from .training.settings import Settings
 from .training.train import cross_validate
 
-__all__ = ["Dataset", "InputError", "Run", "Settings", "cross_validate", "load_dataset"]
+__all__ = [
+    "Dataset",
+    "InputError",
+    "LinearClassifier",
+    "Run",
+    "Settings",
+    "cross_validate",
+    "export_script",
+    "load_dataset",
+]

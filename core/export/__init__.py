@@ -1,0 +1,1 @@
+"""Take a run with you: as a script, a report, tables or a few lines of scikit-learn."""
