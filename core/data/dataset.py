@@ -35,9 +35,10 @@ class Dataset:
     has_missing: Bools = field(init=False)
 
     def __post_init__(self) -> None:
-        X, y = _read_only(self.X, np.float64), _read_only(self.y, np.int64)
+        X, y = _read_only(_as_numbers(self.X), np.float64), np.asarray(self.y)
         _check_shapes(X, y, self.feature_names)
         _check_classes(y, self.class_names)
+        y = _read_only(y, np.int64)
         magnitudes = np.fmax(np.fmax.reduce(X, initial=0), -np.fmin.reduce(X, initial=0))
         if np.isinf(magnitudes).any():
             column = int(np.argmax(magnitudes))
@@ -99,7 +100,12 @@ def encode_labels(labels: ArrayLike) -> tuple[Ints, list[str]]:
         column = column[:, 0]
     if column.ndim != 1:
         raise InputError(f"y has shape {column.shape}. Give one label for each row.")
-    codes, distinct = pd.factorize(column)
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError as error:
+        raise InputError(f"y cannot be read ({error}). Give one label for each row.") from error
+    if isinstance(labels, np.ma.MaskedArray):
+        codes[np.ma.getmaskarray(labels).ravel()] = -1
     if (codes < 0).any():
         raise InputError(
             f"Row {int(np.argmin(codes)) + 1} has no label. Give it one, or drop the row."
@@ -117,20 +123,28 @@ def _as_numbers(X: ArrayLike) -> Floats:
     if hasattr(X, "toarray"):
         raise InputError("X is a sparse matrix. Pass X.toarray() instead.")
     try:
-        if np.iscomplexobj(X):
-            raise TypeError("it holds complex values")
-        if isinstance(X, pd.DataFrame):
-            X = X.to_numpy(dtype=np.float64, na_value=np.nan)
-        values = np.asarray(X, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+        values = _as_floats(X)
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
-            f"X must be a table of numbers ({error}). For text columns, use read_table."
+            f"X must be a table of numbers ({error}). For text or dates, use read_table."
         ) from error
     if values.ndim == 1:
         return values[:, None]
     if values.ndim != 2:
         raise InputError(f"X has shape {values.shape}. Reshape it to rows × features.")
     return values
+
+
+def _as_floats(X: ArrayLike) -> Floats:
+    """Convert to float64, with NaN for every kind of missing value."""
+    if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
+        return X.to_numpy(dtype=np.float64, na_value=np.nan)  # without boxing mixed columns
+    values = np.asanyarray(X)
+    if values.dtype.kind in "cmM":  # NumPy would convert these to something else
+        raise TypeError(f"it holds {values.dtype} values")
+    if values.dtype == object:
+        values = np.ma.masked_where(pd.isna(values), values).filled(np.nan)
+    return np.asarray(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
 
 
 def _read_only(values: ArrayLike, dtype: type) -> np.ndarray:
@@ -140,7 +154,7 @@ def _read_only(values: ArrayLike, dtype: type) -> np.ndarray:
 
 
 def _check_shapes(X: Floats, y: Ints, feature_names: list[str]) -> None:
-    if X.ndim != 2 or X.size == 0:
+    if X.size == 0:
         raise InputError(f"X has shape {X.shape}. Give at least two rows and one feature.")
     if y.shape != (len(X),):
         raise InputError(f"X has {len(X):,} rows but y has {y.size:,} labels. Give one a row.")
@@ -153,14 +167,16 @@ def _check_shapes(X: Floats, y: Ints, feature_names: list[str]) -> None:
 
 def _check_classes(y: Ints, class_names: list[str]) -> None:
     _check_class_count(len(class_names))
-    if y.min() < 0 or y.max() >= len(class_names):
+    if len(set(class_names)) < len(class_names):
+        raise InputError("Two classes have the same name. Give each class its own.")
+    if not np.isin(y, range(len(class_names))).all():
         raise InputError(
             f"y must hold class codes from 0 to {len(class_names) - 1}. "
             "For other labels, use Dataset.from_arrays."
         )
     if y.min() == y.max():
         raise InputError(
-            f"Every row has the label “{class_names[y[0]]}”, so there is only one class. "
+            f"Every row has the label “{class_names[int(y[0])]}”, so there is only one class. "
             "A classifier needs at least two classes: add rows, or choose another label column."
         )
 

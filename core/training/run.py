@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,16 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..words import counted
 from .folds import Fold
 from .history import History
 from .metrics import confusion_metrics, count_confusions, positive_code
 from .outputs import margins, predicted_classes, probabilities
-from .settings import Settings
+from .settings import MAX_EPOCHS, Settings
+
+# The last epoch of a diverged run can have finite weights and scores that overflow. Held to this
+# size, the scores still give finite margins and probabilities.
+_LARGEST_SCORE = np.finfo(np.float64).max / 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,15 +99,18 @@ class Run:
     def test_scores(self, fold: int, at: int | Ints) -> Floats:
         """Return w·x + b for a fold's test rows at one record, or at each of several."""
         w, b = self.history.w[fold, at], self.history.b[fold, at]
-        return self.folds[fold].scores(self.folds[fold].test, w, b)
+        with np.errstate(over="ignore", invalid="ignore"):
+            scores = self.folds[fold].scores(self.folds[fold].test, w, b)
+        np.fmin(scores, _LARGEST_SCORE, out=scores)
+        return np.fmax(scores, -_LARGEST_SCORE, out=scores)
 
     def record_of(self, epoch: int | None) -> int:
         """Return an epoch's position in epochs."""
         if epoch is None:
             return len(self.epochs) - 1
-        if not isinstance(epoch, Integral | float):
+        if not isinstance(epoch, Real):
             raise InputError(f"epoch is {epoch!r}. Choose one of the numbers in run.epochs.")
-        at = int(np.argmin(np.abs(self.epochs - epoch)))
+        at = int(np.argmin(np.abs(self.epochs - np.clip(epoch, 0, MAX_EPOCHS))))
         if self.epochs[at] != epoch:
             raise InputError(
                 f"Epoch {epoch} was not recorded. The nearest that was is {self.epochs[at]}; "
@@ -119,10 +127,9 @@ class Run:
 
     def with_positive(self, positive: str | None) -> Run:
         """Return the same training, scored on another class."""
-        if positive == self.settings.positive:
-            return self
-        positive_code(self.data, positive)
-        return replace(self, settings=replace(self.settings, positive=positive))
+        settings = replace(self.settings, positive=positive)
+        positive_code(self.data, settings.positive)
+        return self if settings == self.settings else replace(self, settings=settings)
 
     def _confusion(self, fold: int, at: int) -> Ints:
         predicted = predicted_classes(self.test_scores(fold, at))
@@ -131,5 +138,5 @@ class Run:
     def __repr__(self) -> str:
         return (
             f"<Run of {self.settings.trainer} on {self.data.name!r}: "
-            f"{len(self.folds)} folds, {self.status} at epoch {self.epochs[-1]}>"
+            f"{counted(len(self.folds), 'fold')}, {self.status} at epoch {self.epochs[-1]}>"
         )
