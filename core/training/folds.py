@@ -41,5 +41,5 @@ class Fold:
 
     def losses(self, rows: Ints, w: Floats, b: Floats, softmax: bool) -> Floats:
         """Return the mean log loss of each model in a stack (models × outputs × features)."""
-        w, b = np.require(w, requirements="CW"), np.require(b, requirements="CW")
+        w, b = np.require(w, requirements=["C", "W"]), np.require(b, requirements=["C", "W"])
         return mean_log_losses(self.data.X, self.data.y, rows, self.scaler, w, b, softmax)

@@ -29,9 +29,10 @@ class History:
     test_loss: Floats
 
     @classmethod
-    def blank(cls, data: Dataset, settings: Settings, epochs: Ints) -> History:
+    def blank(cls, data: Dataset, settings: Settings, n_folds: int) -> History:
         """Return a history in which only epoch 0 is true: zero weights, all classes as likely."""
-        shape = settings.n_folds, len(epochs)
+        epochs = recorded_epochs(data, settings)
+        shape = n_folds, len(epochs)
         outputs = settings.n_outputs(data.n_classes)
         w, b = np.zeros((*shape, outputs, data.X.shape[1])), np.zeros((*shape, outputs))
         untrained = np.full(shape, np.log(data.n_classes))

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..steps import finish
 from .descent import Descent
 from .folds import Fold
-from .history import History, check_memory, recorded_epochs
+from .history import History, check_memory
 from .metrics import positive_code
 from .reference import MAX_ITERATIONS, Reference
 from .run import Run
@@ -38,13 +38,17 @@ def cross_validate(data: Dataset, settings: Settings) -> Run:
 
 def check_run(data: Dataset, settings: Settings) -> None:
     """Raise InputError if this run is impossible. It costs next to nothing."""
+    check_types(data, settings)
+    check_split(data, settings)
+    positive_code(data, settings.positive)
+    check_memory(data, settings, _thread_count(data, settings))
+
+
+def check_types(data: object, settings: object) -> None:
     if not isinstance(data, Dataset):
         raise InputError("data must be a Dataset. Make one with Dataset.from_arrays(X, y).")
     if not isinstance(settings, Settings):
         raise InputError("settings must be a Settings. From a dict, use Settings(**values).")
-    check_split(data, settings)
-    positive_code(data, settings.positive)
-    check_memory(data, settings, _thread_count(data, settings))
 
 
 def train(data: Dataset, settings: Settings, splits: list[Split] | None = None) -> Generator[Run]:
@@ -52,7 +56,7 @@ def train(data: Dataset, settings: Settings, splits: list[Split] | None = None) 
     check_run(data, settings)
     splits = splits or make_splits(data, settings)
     notes = split_notes(data, settings, splits)
-    history = History.blank(data, settings, recorded_epochs(data, settings))
+    history = History.blank(data, settings, len(splits))
     kind = Reference if settings.trainer == "sklearn" else Descent
     learners: dict[int, Descent | Reference] = {}
 
@@ -85,14 +89,18 @@ def train(data: Dataset, settings: Settings, splits: list[Split] | None = None) 
 
 def chunk_ends(data: Dataset, settings: Settings) -> Iterator[int]:
     """Yield the epoch at which each chunk ends."""
+    step = epochs_per_chunk(data, settings, settings.n_folds)
+    yield from range(step, settings.last_epoch, step)
+    yield settings.last_epoch
+
+
+def epochs_per_chunk(data: Dataset, settings: Settings, n_models: int) -> int:
     n_rows, n_features = data.X.shape
     per_row = (settings.n_outputs(data.n_classes) + 1) * (n_features + 10)
     if settings.rows_per_batch(n_rows) < 8:
         per_row *= 3
     # An epoch's weights are held until the chunk ends, so they count even with few rows.
-    step = max(1, int(CHUNK_WORK / (settings.n_folds * max(n_rows, 100) * per_row)))
-    yield from range(step, settings.last_epoch, step)
-    yield settings.last_epoch
+    return max(1, int(CHUNK_WORK / (n_models * max(n_rows, 100) * per_row)))
 
 
 @cache

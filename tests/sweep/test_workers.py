@@ -1,0 +1,92 @@
+"""A sweep fills in while it runs, stops when closed, and gives the same table on a cluster."""
+
+import threading
+import time
+
+import joblib
+import pandas as pd
+import pytest
+
+import core
+from core import Settings
+from core.analysis.sweep import sweep_steps
+from core.training import final_scores
+from core.training.descent import Descent
+
+IRIS = core.load_dataset("iris")
+
+
+def test_the_table_so_far_holds_whole_cells_of_the_final_table(monkeypatch):
+    monkeypatch.setattr("core.training.workers.STEP_SECONDS", 0.001)
+    grid = {"folds": [2, 3, 4], "seed": range(20)}
+    *partial, whole = sweep_steps(IRIS, Settings("softmax", epochs=500), grid)
+    partial = [table for table in partial if table is not None and len(table) < len(whole)]
+    assert partial
+    for table in partial[:: len(partial) // 5 + 1]:
+        cells = table[list(grid)].drop_duplicates()
+        pd.testing.assert_frame_equal(table, whole.merge(cells))
+
+
+@pytest.mark.parametrize("trainer", ["sgd", "softmax"])
+def test_closing_stops_cells_that_would_take_minutes(trainer):
+    grid = {"learning_rate": [1e-5 * n for n in range(1, 25)]}
+    before = set(threading.enumerate())
+    steps = sweep_steps(core.load_dataset("digits"), Settings(trainer, epochs=100_000), grid)
+    assert next(steps) is None
+    (collector,) = (t for t in set(threading.enumerate()) - before if t.name == "descentlab-sweep")
+    steps.close()
+    collector.join(60)  # long enough for a first compile on a busy machine
+    assert not collector.is_alive()
+
+
+def test_epochs_and_ignored_fields_cost_no_second_training(monkeypatch):
+    trained, advance = [], Descent.advance
+    monkeypatch.setattr(Descent, "advance", lambda one, n: trained.append(n) or advance(one, n))
+    grid = {
+        "epochs": [4, 10],
+        "test_size": [0.1, 0.3],
+        "seed": [0, 1],
+        "intercept": [None, True],
+        "positive": [None, "setosa"],
+    }
+    core.sweep(IRIS, Settings("sigmoid", split="kfold", folds=3), grid)
+    assert sum(trained) == 3 * 10
+
+
+def test_the_sklearn_trainer_is_fitted_once_for_all_rates(monkeypatch):
+    fits, train = [], final_scores.train
+    monkeypatch.setattr(final_scores, "train", lambda *given: fits.append(1) or train(*given))
+    core.sweep(IRIS, Settings("sklearn", folds=3), {"learning_rate": [0.1, 1], "epochs": [1, 2]})
+    assert len(fits) == 3
+
+
+def test_an_error_in_a_piece_reaches_the_caller(monkeypatch):
+    monkeypatch.setattr(Descent, "advance", lambda *_: time.no_such_function())
+    with pytest.raises(AttributeError, match="no_such_function"):
+        core.sweep(IRIS, Settings("sigmoid"), {"l2": [0, 1]})
+
+
+def test_a_dask_cluster_gives_the_same_table_as_threads():
+    distributed = pytest.importorskip("distributed")
+    data = core.load_dataset("breast_cancer")
+    grid = {
+        "trainer": ["sgd", "softmax", "sklearn"],
+        "learning_rate": [1e-4, 1e-3, 0.01, 0.1, 1],
+        "l2": [0, 1e30],
+    }
+    settings = Settings(epochs=20, folds=3, shuffle_rows=True)
+    with_threads = core.sweep(data, settings, grid)
+    cluster = distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+    with cluster, distributed.Client(cluster) as client:
+        with joblib.parallel_config(backend="dask"):
+            with_dask = core.sweep(data, settings, grid)
+        done = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert sum(done.values()) > 0
+    assert with_threads.f1.isna().any()
+    pd.testing.assert_frame_equal(with_dask, with_threads, check_exact=True)
