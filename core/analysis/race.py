@@ -68,7 +68,9 @@ def race_steps(data: Dataset, settings: Settings) -> Generator[Race | None]:
         for run in train(data, entrant, splits):
             accuracy = np.append(accuracy, _accuracy(run, start=len(accuracy)))
             losses = (run.train_loss / len(splits)).sum(axis=0)  # divided first: no sum overflows
-            entry = Entry(entrant, run.epochs, pace * run.epochs, losses, accuracy)
+            entry = Entry(
+                entrant, run.epochs, run.epochs.astype(np.float64) * pace, losses, accuracy
+            )
             # L-BFGS sees a sample of a large table, so a trainer can end a little below it.
             race = Race([*earlier, entry], min(race.optimum, float(losses.min())))
             yield race

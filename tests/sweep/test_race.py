@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold
 import core
 from core import Settings
 from core.analysis.race import race_steps
+from core.analysis.suggest import suggest
 from core.steps import finish
 
 MOONS = core.load_dataset("moons")
@@ -28,7 +29,7 @@ def test_the_trainers_differ_only_in_their_suggested_rate(race):
     for entry, trainer in zip(race.entries, ["sgd", "sigmoid", "softmax", "sklearn"], strict=True):
         fixed = vars(replace(level, trainer=trainer)).copy()
         del fixed["learning_rate"]
-        assert entry.settings == core.suggest(MOONS, **fixed)
+        assert entry.settings == suggest(MOONS, **fixed)
 
 
 def test_an_entry_is_its_own_cross_validation(race):
