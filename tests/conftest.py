@@ -1,7 +1,11 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from benchmarks.tab import chromium
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -14,3 +18,12 @@ def public_tables():
     if not folder.is_dir():
         pytest.skip("the public tables are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium from the PATH. Start a dashboard with benchmarks.serving, drive it with Tab."""
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on the PATH")
+    with chromium() as running:
+        yield running

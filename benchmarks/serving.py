@@ -1,0 +1,54 @@
+"""Start the dashboard on a free loopback port, for the benchmarks and the browser tests."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[1]
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "dashboard.py"))
+
+
+class Server(NamedTuple):
+    url: str
+    pid: int
+    log: Path
+
+
+@contextmanager
+def serve(
+    *arguments: str,
+    command: Sequence[str] = STREAMLIT,
+    folder: Path = ROOT,
+    environment: Mapping[str, str] | None = None,
+) -> Iterator[Server]:
+    """Run command with the address flags and then arguments, and yield once it listens."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    with tempfile.NamedTemporaryFile(suffix=".log") as log:
+        process = subprocess.Popen(
+            [*command, *flags, *arguments], cwd=folder, env=environment, stdout=log, stderr=log
+        )
+        try:
+            _wait_until_listening(process, port, Path(log.name))
+            yield Server(f"http://127.0.0.1:{port}", process.pid, Path(log.name))
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _wait_until_listening(process: subprocess.Popen[bytes], port: int, log: Path) -> None:
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    raise RuntimeError(f"The dashboard did not start:\n{log.read_text()}")

@@ -1,0 +1,131 @@
+"""Drive the dashboard in Chromium as a visitor would: by the words on the screen."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Locator, sync_playwright
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_MS = 120_000
+# Resolves once the script has ended, and nothing has been redrawn for a while.
+_SETTLED = """quiet => new Promise((done) => {
+  let since = performance.now();
+  const restart = () => (since = performance.now());
+  document.addEventListener("drawn", restart);
+  const timer = setInterval(() => {
+    const app = document.querySelector('[data-testid="stApp"]');
+    const working = document.querySelector('[role="progressbar"], [data-testid="stSkeleton"]');
+    const blank = [...document.querySelectorAll(".dl-plot")].some((plot) => !plot.data);
+    const loading = window.descentLabPlotly && !window.Plotly;
+    if (app?.dataset.testScriptState !== "notRunning" || working || blank || loading) restart();
+    if (performance.now() - since < quiet) return;
+    clearInterval(timer);
+    document.removeEventListener("drawn", restart);
+    done(true);
+  }, 20);
+})"""
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        yield browser
+        browser.close()
+
+
+class Tab:
+    """One visitor. requests and errors gather every address asked for, and every script error."""
+
+    def __init__(
+        self, browser: Browser, url: str, size: tuple[int, int] = (1440, 900), dark: bool = False
+    ) -> None:
+        self.context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
+        )
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.requests: list[str] = []
+        self.errors: list[str] = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("websocket", lambda socket: self.requests.append(socket.url))
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.visit(url)
+
+    def visit(self, url: str) -> None:
+        self.page.goto(url)
+        self.page.locator(".dl-say, .dl-stage, [data-testid=stException]").first.wait_for()
+        if url.startswith("http"):
+            self.settle()
+
+    def settle(self, quiet_ms: int = 350) -> None:
+        self.page.wait_for_function(_SETTLED, arg=quiet_ms)
+
+    def go_to(self, page: str) -> None:
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=page, visible=True).click()
+        self.settle()
+
+    def choose(self, label: str, option: str, settle: bool = True) -> None:
+        box = self.control(label)
+        box.click()
+        box.fill(option)  # a long list holds only the options in sight
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self._then(settle)
+
+    def enter(self, label: str, text: str, settle: bool = True) -> None:
+        self.control(label).fill(text)
+        self.control(label).press("Enter")
+        self._then(settle)
+
+    def click(self, words: str, settle: bool = True) -> None:
+        self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
+        self._then(settle)
+
+    def pick(self, panel: str, label: str, option: str) -> None:
+        """Use a dropdown in a chart's header."""
+        self.panel(panel).get_by_label(label, exact=True).select_option(label=option)
+        self.settle()
+
+    def upload(self, path: Path) -> None:
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            self.page.locator("input[type=file]").set_input_files(path)
+        self.settle(600)
+
+    def control(self, label: str) -> Locator:
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+
+    def panel(self, name: str) -> Locator:
+        return self.page.locator(f'[data-panel="{name}"]')
+
+    def figure(self, panel: str, expression: str) -> Any:
+        """Evaluate JavaScript in which `plot` is a panel's Plotly element."""
+        return self.panel(panel).locator(".dl-plot").evaluate(f"plot => {expression}")
+
+    @property
+    def headline(self) -> list[str]:
+        return self.page.locator(".dl-figure strong").all_inner_texts()
+
+    @property
+    def text(self) -> str:
+        return self.page.locator("body").inner_text()
+
+    @property
+    def tracebacks(self) -> list[str]:
+        return self.page.get_by_test_id("stException").all_inner_texts() + self.errors
+
+    def close(self) -> None:
+        self.context.close()
+
+    def _then(self, settle: bool) -> None:
+        if settle:
+            self.settle()
