@@ -1,0 +1,53 @@
+"""The four charts of a run under its headline, as the Train page and the report show them."""
+
+from ..analysis.outline import Outline, over_folds
+from ..analysis.replay import Replay
+from ..words import number
+from .confusion import confusion_panel
+from .folds import folds_panel
+from .loss import loss_panel
+from .margins import margins_panel
+from .panel import Figure, Scene, View
+
+
+def run_scene(replay: Replay, view: View, ghost: Outline | None = None, until: int = 0) -> Scene:
+    """ghost is the previous run. until is the epoch that a run still in training is heading for."""
+    panels = [
+        loss_panel(replay, view, ghost, until),
+        folds_panel(replay, view, ghost),
+        margins_panel(replay, view),
+        confusion_panel(replay, view),
+    ]
+    scene = Scene(panels, replay.epochs, headline(replay))
+    if replay.run.settings.trainer == "sklearn":
+        scene.paused_by = "scikit-learn has no epochs"
+    elif until:
+        scene.paused_by = f"Training: epoch {replay.epochs[-1]:,}"
+    return scene
+
+
+def headline(replay: Replay) -> list[Figure]:
+    f1 = replay.metric("f1")
+    several = f1.shape[1] > 1
+    margins = over_folds(replay.run.history.max_margin)[replay.records]
+    figures = [
+        Figure(
+            "Mean F1" if several else "F1",
+            [f"{row.mean():.4f}" + (f" ± {row.std(ddof=1):.3f}" if several else "") for row in f1],
+            "On test rows." + (" After ± stands the standard deviation over the folds." * several),
+        ),
+        Figure(
+            "Accuracy",
+            [f"{row.mean():.4f}" for row in replay.metric("accuracy")],
+            "The share of test rows that it got right.",
+        ),
+        Figure(
+            "Mean max margin" if several else "Max margin",
+            [f"{mean:.2f}" if 0.1 <= mean < 1000 else number(mean) for mean in margins],
+            "The largest margin that a training row has had just before its update.",
+        ),
+    ]
+    if replay.run.status == "diverged":  # what came before the overflow is no result
+        for figure in figures:
+            figure.values[-1] = "Diverged" if figure is figures[0] else "–"
+    return figures

@@ -1,0 +1,158 @@
+"""What the stage (stage.js) draws: panels, each a Plotly figure that may change with the epoch.
+
+Figures are plain dicts, which are built in a fraction of the time of Plotly's own objects.
+"""
+
+from __future__ import annotations
+
+import html
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints
+
+Json = dict[str, Any]
+View = Mapping[str, str]
+
+# After Okabe and Ito: told apart by colour-blind viewers, and legible on light and on dark.
+COLOURS = (
+    *("#2F86C9", "#E69F00", "#009E73", "#CC79A7", "#D55E00"),
+    *("#56B4E9", "#8E6BBF", "#BFAE00", "#9A7444", "#8A8F98"),
+)
+BLUE, ORANGE, GREEN, PINK, RED = COLOURS[:5]
+GREY = COLOURS[-1]
+# A trace with this mark is drawn only up to the current epoch, which is its x.
+GROWS = {"meta": "grows"}
+
+
+@dataclass
+class Control:
+    """A dropdown in a panel's header. Choosing sends its name and the value to Python."""
+
+    name: str
+    label: str
+    options: dict[str, str]  # value → words
+    value: str
+
+    @classmethod
+    def of(cls, view: View, name: str, label: str, options: dict[str, str]) -> Control:
+        """Take the value from the view. The first option is the default."""
+        return cls(name, label, options, view[name] if view.get(name) in options else [*options][0])
+
+
+@dataclass
+class Panel:
+    """One chart. title, note and the controls' words are plain text.
+
+    tracks maps a path, such as "data.0.y" or "note", to its value at each of epochs.
+    With click set, a click on a point sends that name and the point's customdata to Python.
+    """
+
+    id: str
+    title: str
+    data: list[Json]
+    layout: Json
+    note: str = ""
+    controls: list[Control] = field(default_factory=list)
+    epochs: Ints | Sequence[int] = ()
+    tracks: dict[str, Any] = field(default_factory=dict)
+    click: str = ""
+
+
+@dataclass
+class Figure:
+    """A number in the headline, written out for each of the scene's epochs."""
+
+    label: str
+    values: list[str]
+    help: str = ""
+
+
+@dataclass
+class Scene:
+    """Panels in a grid. With epochs, a slider and Play stand above them."""
+
+    panels: list[Panel]
+    epochs: Ints | Sequence[int] = ()
+    headline: list[Figure] = field(default_factory=list)
+    columns: str = "1fr 1fr"  # as CSS
+    row_height: str = "340px"
+    paused_by: str = ""  # why there is nothing to play
+
+    def to_json(self) -> str:
+        return json.dumps(self, default=_plain, separators=(",", ":"), allow_nan=False)
+
+
+def as_text(text: str, length: int = 200) -> str:
+    """Return a user's text in a form that Plotly shows as typed. It reads some HTML otherwise."""
+    return html.escape(text if len(text) <= length else text[: length - 1] + "…", quote=False)
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def axis(title: str = "", include: Sequence[float] = (), **options: Any) -> Json:
+    """Return an axis that spans at least include. A fixed range would undo the viewer's zoom."""
+    made: Json = {"title": {"text": title}, **options}
+    if include:
+        made["autorangeoptions"] = {"include": list(include)}
+    return made
+
+
+def name_axis(title: str, names: Sequence[str], length: int = 14, **options: Any) -> Json:
+    """Return an axis with one equal slot for each name. Traces give slots(names) as positions."""
+    step = 1 + (len(names) - 1) // 30
+    ticks = {
+        "tickvals": slots(names)[::step],
+        "ticktext": [as_text(n, length) for n in names[::step]],
+    }
+    order = {"categoryorder": "array", "categoryarray": slots(names)}
+    return axis(title, type="category", showgrid=False, **ticks, **order, **options)
+
+
+def slots(names: Sequence[object]) -> list[str]:
+    return [f"#{place}" for place in range(len(names))]
+
+
+def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> Json:
+    """Return a line. One without a name stays out of the legend and of the hover label."""
+    style = {"color": colour, "dash": dash, "width": options.pop("width", 2.5)}
+    unnamed = {} if name else {"showlegend": False, "hoverinfo": "skip"}
+    trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "line": style}
+    return trace | unnamed | options
+
+
+def band(x: Any, low: Any, high: Any, colour: str, **options: Any) -> list[Json]:
+    edge = line(x, low, "", colour, width=0, **options)
+    return [edge, edge | {"y": high, "fill": "tonexty", "fillcolor": faded(colour, 0.18)}]
+
+
+def rule(direction: str, at: float, colour: str, dash: str = "dash", **options: Any) -> Json:
+    """Return a shape: a line right across the chart, at a value on the x or the y axis."""
+    other = "y" if direction == "x" else "x"
+    ends = {f"{direction}0": at, f"{direction}1": at, f"{other}0": 0, f"{other}1": 1}
+    style = {"color": colour, "dash": dash, "width": 1.5}
+    named = {"showlegend": "name" in options}
+    return {"type": "line", f"{other}ref": "paper", "line": style, **ends, **named, **options}
+
+
+def _plain(value: Any) -> Any:
+    """Return what JSON can hold. Arrays keep six digits, which is more than a chart shows."""
+    if isinstance(value, Control):  # a browser would sort keys that look like numbers
+        return vars(value) | {"options": list(value.options.items())}
+    if is_dataclass(value):
+        return vars(value)
+    array = np.asarray(value)
+    if array.dtype.kind != "f":
+        return array.tolist()
+    with np.errstate(all="ignore"):
+        unit = 10.0 ** (5 - np.floor(np.log10(np.abs(array)))).clip(0, 300)
+        rounded = np.round(array * unit) / unit
+    finite = np.isfinite(rounded)
+    return (rounded if finite.all() else np.where(finite, rounded, np.array(None))).tolist()

@@ -1,0 +1,251 @@
+// Draws a Scene (see panel.py) and plays it over the epochs, with no help from the server.
+// The dashboard and the offline report both use it. It needs Plotly as a global.
+
+const PLAY_MS = 5000;
+const GRID = "rgba(138,143,152,0.22)";
+
+function add(parent, tag, className = "") {
+  const element = parent.appendChild(document.createElement(tag));
+  element.className = className;
+  return element;
+}
+
+// Return a copy of target with value at path, sharing all that did not change.
+function withValue(target, [key, ...rest], value) {
+  const copy = Array.isArray(target) ? [...target] : { ...target };
+  copy[key] = rest.length ? withValue(target[key], rest, value) : value;
+  return copy;
+}
+
+function frameAt(epochs, epoch) {
+  return Math.max(0, epochs.findLastIndex((one) => one <= epoch));
+}
+
+function grownTo(trace, epoch) {
+  if (trace.meta !== "grows") return { ...trace };
+  const count = frameAt(trace.x, epoch) + 1;
+  return { ...trace, x: trace.x.slice(0, count), y: trace.y.slice(0, count) };
+}
+
+function themeOf(element) {
+  const style = getComputedStyle(element);
+  const paper = style.getPropertyValue("--st-background-color").trim();
+  const size = Math.round(parseFloat(style.fontSize) * 0.86);
+  const axis = {
+    automargin: true,
+    exponentformat: "e",
+    gridcolor: GRID,
+    minorloglabels: "complete",
+    ticks: "",
+    ticklabelstandoff: 3,
+    title: { standoff: 8, font: { size } },
+    zeroline: false,
+  };
+  const small = { size: size - 1 };
+  const layout = {
+    font: { color: style.color, family: style.fontFamily, size },
+    hoverlabel: { bgcolor: paper, font: { color: style.color }, namelength: 40 },
+    legend: { orientation: "h", traceorder: "normal", x: 0, y: 1, yanchor: "bottom", font: small },
+    margin: { l: size * 4.4, r: 12, t: size * 2.1, b: size * 3.1 },
+    modebar: { bgcolor: paper, color: "#8A8F98", activecolor: style.color },
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    xaxis: axis,
+    yaxis: axis,
+  };
+  const ink = { color: style.color };
+  const data = { heatmap: [{ textfont: ink }], bar: [{ textfont: ink, insidetextfont: ink }] };
+  return { paper, template: { layout, data } };
+}
+
+class Chart {
+  constructor(stage) {
+    this.stage = stage;
+    this.element = add(stage.grid, "section", "dl-panel");
+    const header = add(this.element, "header");
+    this.title = add(header, "h3");
+    this.controls = add(header, "div", "dl-controls");
+    this.note = add(this.element, "p", "dl-note");
+    this.frame = add(this.element, "div", "dl-frame");
+    this.plot = add(this.frame, "div", "dl-plot");
+    const saveAs = (format, icon) => ({
+      name: `Save as ${format.toUpperCase()}`,
+      icon: Plotly.Icons[icon],
+      click: () => this.save(format),
+    });
+    this.config = {
+      displaylogo: false,
+      doubleClick: "autosize",
+      modeBarButtons: [[saveAs("png", "camera"), saveAs("svg", "disk"), "autoScale2d"]],
+      showSendToCloud: false,
+      showTips: false,
+    };
+  }
+
+  show(panel) {
+    this.panel = panel;
+    this.drawn = null;
+    this.element.dataset.panel = panel.id;
+    this.element.classList.toggle("dl-clickable", Boolean(panel.click && this.stage.send));
+    const controls = this.stage.send ? panel.controls : [];
+    const choices = JSON.stringify(controls.map(({ name, options }) => [name, options]));
+    if (choices !== this.choices) this.controls.replaceChildren(...controls.map((c) => this.select(c)));
+    this.choices = choices;
+    controls.forEach(({ value }, place) => (this.controls.children[place].value = value));
+  }
+
+  select({ name, label, options }) {
+    const select = document.createElement("select");
+    select.ariaLabel = select.title = label;
+    for (const [value, words] of options) select.add(new Option(words, value));
+    select.onchange = () => this.stage.send(name, select.value);
+    return select;
+  }
+
+  draw(epoch, theme, evidence) {
+    let panel = this.panel;
+    const frame = frameAt(panel.epochs, epoch);
+    for (const [path, values] of Object.entries(panel.tracks)) {
+      panel = withValue(panel, path.split("."), values[frame]);
+    }
+    this.title.textContent = panel.title;
+    this.note.textContent = evidence ? `Look here: ${evidence}` : panel.note;
+    this.element.classList.toggle("dl-evidence", Boolean(evidence));
+    this.element.ariaLabel = `${panel.title}. ${panel.note}`;
+
+    const { clientWidth: width, clientHeight: height } = this.frame;
+    const state = [panel.epochs.length ? epoch : "", width, height].join();
+    if (state === this.drawn || !width) return null;
+    this.drawn = state;
+    const data = panel.data.map((trace) => grownTo(trace, epoch));
+    const layout = { uirevision: 1, ...structuredClone(panel.layout), width, height };
+    layout.template = theme.template;
+    const drawing = Plotly.react(this.plot, data, layout, this.config);
+    this.plot.removeAllListeners("plotly_click");
+    this.plot.on("plotly_click", ({ points }) => {
+      const picked = points.find((point) => point.customdata)?.customdata;
+      if (panel.click && picked) this.stage.send?.(panel.click, picked);
+    });
+    return drawing;
+  }
+
+  save(format) {
+    const title = { text: this.title.innerHTML, x: 0.02, y: 0.97 };
+    const margin = { ...this.plot.layout.margin, t: 70, r: 24 };
+    const layout = { ...this.plot.layout, title, margin, paper_bgcolor: this.stage.theme.paper };
+    const size = { width: 900, height: 560, scale: format === "png" ? 2 : 1 };
+    Plotly.downloadImage({ data: this.plot.data, layout }, { format, filename: this.panel.id, ...size });
+  }
+
+  remove() {
+    Plotly.purge(this.plot);
+    this.element.remove();
+  }
+}
+
+class Stage {
+  // send(name, value) tells Python of a choice, a click or the resting epoch. A report has none.
+  constructor(parent, send = null) {
+    this.send = send;
+    this.charts = new Map();
+    this.evidence = {};
+    this.root = add(parent, "div", "dl-stage");
+    this.top = add(this.root, "div", "dl-top");
+    this.headline = add(this.top, "div", "dl-headline");
+    const transport = add(this.top, "div", "dl-transport");
+    this.button = add(transport, "button");
+    this.slider = Object.assign(add(transport, "input"), { type: "range", ariaLabel: "Epoch" });
+    this.position = add(transport, "span", "dl-position");
+    this.grid = add(this.root, "div", "dl-grid");
+
+    this.button.onclick = () => (this.playing ? this.rest() : this.play());
+    this.slider.oninput = () => {
+      this.playing = null;
+      this.dragged = true;
+      this.moveTo(this.scene.epochs[this.slider.value]);
+    };
+    this.slider.onchange = this.slider.onpointerup = () => this.dragged && this.rest();
+    new ResizeObserver(() => this.redraw()).observe(this.grid);
+    // The style sheet gives colour and font size a transition, so that a new theme is noticed.
+    this.root.ontransitionend = ({ target }) => target === this.root && this.show(this.scene);
+  }
+
+  show(scene) {
+    this.scene = scene;
+    this.theme = themeOf(this.root);
+    this.grid.style.gridTemplateColumns = scene.columns;
+    this.grid.style.gridAutoRows = scene.row_height;
+    const charts = new Map();
+    scene.panels.forEach((panel, place) => {
+      const chart = this.charts.get(panel.id) ?? new Chart(this);
+      const there = this.grid.children[place];
+      if (there !== chart.element) this.grid.insertBefore(chart.element, there);
+      chart.show(panel);
+      charts.set(panel.id, chart);
+    });
+    for (const [id, chart] of this.charts) if (!charts.has(id)) chart.remove();
+    this.charts = charts;
+
+    this.headline.replaceChildren();
+    this.figures = scene.headline.map(({ label, help }) => {
+      const figure = Object.assign(add(this.headline, "div", "dl-figure"), { title: help });
+      add(figure, "span").textContent = label;
+      return add(figure, "strong");
+    });
+    this.top.hidden = !scene.epochs.length;
+    this.slider.max = Math.max(scene.epochs.length - 1, 0);
+    this.slider.disabled = this.button.disabled = scene.epochs.length < 2;
+    this.redraw();
+  }
+
+  // null is the last epoch, however far training has come.
+  moveTo(epoch) {
+    this.epoch = epoch === this.scene.epochs.at(-1) ? null : epoch;
+    this.redraw();
+  }
+
+  play() {
+    const last = this.scene.epochs.length - 1;
+    const from = this.epoch == null ? 0 : frameAt(this.scene.epochs, this.epoch) / last;
+    this.playing = { start: performance.now() - from * PLAY_MS };
+    this.redraw();
+  }
+
+  rest() {
+    this.playing = this.dragged = null;
+    this.send?.("epoch", this.epoch == null ? "" : String(this.epoch));
+    this.redraw();
+  }
+
+  redraw() {
+    this.pending ||= requestAnimationFrame(() => this.draw());
+  }
+
+  async draw() {
+    this.pending = null;
+    if (!this.scene || !this.root.isConnected) return;
+    const { epochs, headline, paused_by } = this.scene;
+    if (this.playing) {
+      const share = Math.min(1, (performance.now() - this.playing.start) / PLAY_MS);
+      this.moveTo(epochs[Math.floor(share * (epochs.length - 1))]);
+      if (share === 1) this.rest();
+    }
+    const frame = frameAt(epochs, this.epoch ?? Infinity);
+    const epoch = epochs[frame] ?? Infinity;
+    const place = `Epoch ${epoch.toLocaleString("en")} of ${epochs.at(-1)?.toLocaleString("en")}`;
+    this.slider.value = frame;
+    this.position.textContent = this.slider.ariaValueText = paused_by || place;
+    this.button.textContent = this.playing ? "Pause" : "Play";
+    this.figures.forEach((figure, at) => (figure.textContent = headline[at].values[frame]));
+
+    const charts = [...this.charts];
+    const drawings = charts.map(([id, chart]) => chart.draw(epoch, this.theme, this.evidence[id]));
+    await Promise.all(drawings);
+    if (drawings.some(Boolean)) this.root.dispatchEvent(new Event("drawn", { bubbles: true }));
+  }
+
+  remove() {
+    this.charts.forEach((chart) => chart.remove());
+    this.root.remove();
+  }
+}
