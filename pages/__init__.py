@@ -1,0 +1,1 @@
+"""The dashboard: one file a page. A page does no arithmetic."""

@@ -1,0 +1,1 @@
+"""What the pages share: the visit's state, the controls, the stage and background jobs."""

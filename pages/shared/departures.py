@@ -1,0 +1,39 @@
+"""When a tab closes, stop its jobs at once, and free its data unless it soon reconnects.
+
+Left alone, Streamlit holds a closed tab's state until some later visitor pushes it out.
+"""
+
+import gc
+import threading
+import time
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SafeSessionState
+
+from .visit import Visit
+
+CHECK_SECONDS = 1.0
+
+
+def watch_for_departure(visit: Visit) -> None:
+    context = get_script_run_ctx()
+    assert context
+    arguments = (visit, context.session_id, context.session_state)
+    threading.Thread(target=_watch, args=arguments, daemon=True).start()
+
+
+def _watch(visit: Visit, session: str, state: SafeSessionState) -> None:
+    server, away = runtime.get_instance(), 0.0
+    while away <= st.get_option("server.disconnectedSessionTTL"):
+        time.sleep(CHECK_SECONDS)
+        away = 0 if server.is_active_session(session) else away + CHECK_SECONDS
+        if away:
+            visit.jobs.begin_page()
+            visit.jobs.stop_unwatched()
+    vars(visit).clear()
+    for key in list(state.filtered_state):
+        del state[key]
+    server.uploaded_file_mgr.remove_session_files(session)
+    gc.collect()

@@ -1,0 +1,56 @@
+"""What happens around every page: take up the user's changes, draw, then watch the jobs."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from .address import read_address, write_address
+from .departures import watch_for_departure
+from .missing_file import ask_for_file
+from .visit import Visit
+from .widgets import apply_changes
+
+POLL_SECONDS = 0.2
+
+
+def show_page(name: str, show: Callable[[Visit], None], pages: Mapping[str, st.Page]) -> None:
+    visit = _visit()
+    apply_changes(visit)
+    going_to, visit.going_to = visit.going_to, ""
+    if going_to not in ("", name):
+        st.switch_page(pages[going_to])
+    visit.jobs.begin_page()
+    unseen = st.container(key="unseen")
+    with unseen:
+        write_address(visit)
+    if visit.shelf.has(visit.current.source):
+        show(visit)
+    else:
+        ask_for_file(visit)
+    visit.jobs.stop_unwatched(spare=("train", visit.current.training))
+    if visit.jobs.busy:
+        with unseen:
+            _rerun_on_news()
+
+
+def _visit() -> Visit:
+    if "visit" not in st.session_state:
+        visit = Visit()
+        read_address(visit)
+        st.session_state["visit"] = visit
+        watch_for_departure(visit)
+    return st.session_state["visit"]
+
+
+def _rerun_on_news() -> None:
+    polls = 0
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def poll() -> None:
+        nonlocal polls
+        polls += 1  # the first call is part of the page run itself
+        visit = st.session_state.get("visit")
+        if polls > 1 and (visit is None or visit.jobs.has_news):
+            st.rerun()
+
+    poll()
