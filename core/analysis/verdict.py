@@ -45,10 +45,12 @@ def verdict(old: Outline, new: Outline, metric: str, positive: str | None) -> st
     if (before == after).all():
         return f"{change}: {name} stays at {after.mean():.4f}, the same in every fold."
     p = chance_of_noise(after - before, new.test_ratio)
+    way = "gain" if after.mean() > before.mean() else "loss"
     if p >= SIGNIFICANCE:
-        return f"{moved}, within the noise (p = {p:.2f})."
-    shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-    return f"{moved}, a {'gain' if after.mean() > before.mean() else 'loss'} beyond the noise ({shown})."
+        one_way = (after > before).all() or (after < before).all()
+        though = f", though a {way} in every fold" if one_way else ""
+        return f"{moved}, within the noise (p = {p:.2f}){though}."
+    return f"{moved}, a {way} beyond the noise ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})."
 
 
 def _change(old: Settings, new: Settings) -> str:

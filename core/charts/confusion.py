@@ -51,7 +51,6 @@ def confusion_panel(replay: Replay, view: View) -> Panel:
     layout = {
         "xaxis": name_axis("Predicted", names, 14 if len(names) <= 5 else 8),
         "yaxis": name_axis("True", names, autorange="reversed"),
-        "margin": {"t": 6},
         "uirevision": len(names),
     }
     total, right = int(true.sum()), np.trace(counts, axis1=1, axis2=2)

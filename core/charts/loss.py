@@ -51,7 +51,7 @@ def loss_layout(
     log_x = axes == "loglog"
     return {
         "xaxis": axis(across, (last,) if log_x else (0, last), type="log" if log_x else "linear"),
-        "yaxis": axis("Log loss a row", span, type="linear" if axes == "linear" else "log"),
+        "yaxis": axis("Log loss", span, type="linear" if axes == "linear" else "log"),
         "hovermode": "x unified",
         "uirevision": axes,
     }

@@ -1,5 +1,7 @@
 """Margins: how far each test row lies on the right side, and the largest met in training."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..analysis.outline import over_folds
@@ -45,9 +47,7 @@ def _histogram(replay: Replay) -> Panel:
             "y": counts[-1, place],
             "name": as_text(name, max(4, 60 // len(names) - 4)),
             "marker": {"color": COLOURS[place], "line": {"width": 0}},
-            "customdata": [
-                f"margin:{a!r}:{b!r}:{groups[place]}" for a, b in zip(ends, ends[1:], strict=False)
-            ],
+            "customdata": [f"margin:{a!r}:{b!r}:{groups[place]}" for a, b in pairwise(ends)],
             "hovertemplate": "%{y} rows near %{x:.3g}",
         }
         for place, name in enumerate(names)

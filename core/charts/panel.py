@@ -41,7 +41,9 @@ class Control:
     @classmethod
     def of(cls, view: View, name: str, label: str, options: dict[str, str]) -> Control:
         """Take the value from the view. The first option is the default."""
-        return cls(name, label, options, view[name] if view.get(name) in options else [*options][0])
+        return cls(
+            name, label, options, view[name] if view.get(name) in options else next(iter(options))
+        )
 
 
 @dataclass

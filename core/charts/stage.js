@@ -2,6 +2,7 @@
 // The dashboard and the offline report both use it. It needs Plotly as a global.
 
 const PLAY_MS = 5000;
+const SYMBOLS = { star: "★", x: "✖", "circle-open": "○", diamond: "◆", square: "■" };
 const GRID = "rgba(138,143,152,0.22)";
 
 function add(parent, tag, className = "") {
@@ -46,7 +47,7 @@ function themeOf(element) {
     font: { color: style.color, family: style.fontFamily, size },
     hoverlabel: { bgcolor: paper, font: { color: style.color }, namelength: 40 },
     legend: { orientation: "h", traceorder: "normal", x: 0, y: 1, yanchor: "bottom", font: small },
-    margin: { l: size * 4.4, r: 12, t: size * 2.1, b: size * 3.1 },
+    margin: { l: size * 4.4, r: 12, t: 8, b: size * 3.1 },
     modebar: { bgcolor: paper, color: "#8A8F98", activecolor: style.color },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
@@ -58,6 +59,29 @@ function themeOf(element) {
   return { paper, template: { layout, data } };
 }
 
+// Plotly's own legend takes a third of a small chart, and much of the time to draw a frame.
+function legendEntries({ data, layout }) {
+  const traces = data.filter((trace) => trace.name && trace.showlegend !== false && !trace.z);
+  const entries = [...traces, ...(layout.shapes ?? []).filter((shape) => shape.showlegend)];
+  if (!(layout.showlegend ?? entries.length > 1)) return [];
+  return entries.filter(({ x }) => !x || x.length).sort((a, b) => (a.legendrank ?? 0) - (b.legendrank ?? 0));
+}
+
+function drawSwatch(swatch, { type, mode, line = {}, marker = {}, fillcolor, opacity }) {
+  swatch.style.opacity = opacity ?? 1;
+  if (type === "bar" || type === "rect") {
+    const edge = marker.line?.color ?? line.color ?? "transparent";
+    const fill = marker.color ?? fillcolor ?? "none";
+    Object.assign(swatch.style, { height: "0.85em", background: fill, border: `2px solid ${edge}` });
+  } else if (mode === "markers") {
+    swatch.textContent = SYMBOLS[marker.symbol] ?? "●";
+    swatch.style.color = marker.color;
+  } else {
+    const dash = { dash: "dashed", dot: "dotted" }[line.dash] ?? "solid";
+    Object.assign(swatch.style, { width: "1.5em", borderTop: `2.5px ${dash} ${line.color}` });
+  }
+}
+
 class Chart {
   constructor(stage) {
     this.stage = stage;
@@ -66,6 +90,7 @@ class Chart {
     this.title = add(header, "h3");
     this.controls = add(header, "div", "dl-controls");
     this.note = add(this.element, "p", "dl-note");
+    this.legend = add(this.element, "div", "dl-legend");
     this.frame = add(this.element, "div", "dl-frame");
     this.plot = add(this.frame, "div", "dl-plot");
     const saveAs = (format, icon) => ({
@@ -87,6 +112,13 @@ class Chart {
     this.drawn = null;
     this.element.dataset.panel = panel.id;
     this.element.classList.toggle("dl-clickable", Boolean(panel.click && this.stage.send));
+    this.legend.replaceChildren();
+    for (const entry of legendEntries(panel)) {
+      const item = add(this.legend, "span");
+      drawSwatch(add(item, "i"), entry);
+      // A name is escaped for Plotly. Parsing it apart from the page gives the text back.
+      item.append(new DOMParser().parseFromString(entry.name, "text/html").body.textContent);
+    }
     const controls = this.stage.send ? panel.controls : [];
     const choices = JSON.stringify(controls.map(({ name, options }) => [name, options]));
     if (choices !== this.choices) this.controls.replaceChildren(...controls.map((c) => this.select(c)));
@@ -119,7 +151,7 @@ class Chart {
     this.drawn = state;
     const data = panel.data.map((trace) => grownTo(trace, epoch));
     const layout = { uirevision: 1, ...structuredClone(panel.layout), width, height };
-    layout.template = theme.template;
+    Object.assign(layout, { template: theme.template, showlegend: false });
     const drawing = Plotly.react(this.plot, data, layout, this.config);
     this.plot.removeAllListeners("plotly_click");
     this.plot.on("plotly_click", ({ points }) => {
@@ -133,6 +165,7 @@ class Chart {
     const title = { text: this.title.innerHTML, x: 0.02, y: 0.97 };
     const margin = { ...this.plot.layout.margin, t: 70, r: 24 };
     const layout = { ...this.plot.layout, title, margin, paper_bgcolor: this.stage.theme.paper };
+    layout.showlegend = this.legend.hasChildNodes();
     const size = { width: 900, height: 560, scale: format === "png" ? 2 : 1 };
     Plotly.downloadImage({ data: this.plot.data, layout }, { format, filename: this.panel.id, ...size });
   }

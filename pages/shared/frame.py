@@ -28,9 +28,8 @@ def show_page(name: str, show: Callable[[Visit], None], pages: Mapping[str, st.P
     else:
         ask_for_file(visit)
     visit.jobs.stop_unwatched(spare=("train", visit.current.training))
-    if visit.jobs.busy:
-        with unseen:
-            _rerun_on_news()
+    with unseen:
+        _rerun_on_news(visit.jobs.busy)
 
 
 def _visit() -> Visit:
@@ -42,10 +41,10 @@ def _visit() -> Visit:
     return st.session_state["visit"]
 
 
-def _rerun_on_news() -> None:
+def _rerun_on_news(busy: bool) -> None:
     polls = 0
 
-    @st.fragment(run_every=POLL_SECONDS)
+    @st.fragment(run_every=POLL_SECONDS if busy else None)
     def poll() -> None:
         nonlocal polls
         polls += 1  # the first call is part of the page run itself

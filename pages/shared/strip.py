@@ -113,6 +113,6 @@ def _differs_from_cell(visit: Visit) -> str:
     if not abs(here - on_map) > 1e-6 * max(1, abs(on_map)):
         return ""
     return (
-        f"The map had test loss {on_map:.6g} and this run has {here:.6g}. At so high a rate training "
+        f"The map had test loss {on_map:.6g} and this run has {here:.6g}. At this rate training "
         "is chaotic: the map adds in another order, and a rounding in the last digit grows."
     )
