@@ -1,5 +1,6 @@
 """Descent Lab's engine: exact, fast linear classifiers, and what explains them."""
 
+from .analysis.suggest import suggest
 from .analysis.sweep import sweep
 from .data.builtin import load_dataset
 from .data.dataset import Dataset
@@ -19,5 +20,6 @@ __all__ = [
     "cross_validate",
     "export_script",
     "load_dataset",
+    "suggest",
     "sweep",
 ]

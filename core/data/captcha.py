@@ -8,9 +8,9 @@ from .dataset import Dataset
 CHARACTERS = "2357AEKRak"
 N_IMAGES = 2000
 SIDE = 14
-MAX_SHIFT = 1.5  # pixels
+MAX_SHIFT = 1.0  # pixels
 MAX_TURN = 20  # degrees
-SPECKLED_SHARE = 0.03
+SPECKLED_SHARE = 0.04
 # Characters are moved at this many times their final size, so that the edges come out smooth.
 ZOOM = 3
 
