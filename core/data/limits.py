@@ -7,6 +7,8 @@ MAX_ROWS = 1_000_000
 MAX_FEATURES = 5_000
 MAX_CLASSES = 100
 MAX_CELLS = 250_000_000  # rows × features: 2 GB of float64
+MAX_COLUMNS = 10_000  # in a file, before any is left out
+MAX_UNPACKED_BYTES = 2 * 2**30  # what a compressed file may grow to
 
 
 def check_size(n_rows: int, n_features: int) -> None:
@@ -24,4 +26,27 @@ def check_size(n_rows: int, n_features: int) -> None:
         raise InputError(
             f"{n_rows:,} rows × {n_features:,} features is past the limit of {MAX_CELLS:,} "
             "values. Use fewer rows or leave some columns out."
+        )
+
+
+def check_file_shape(n_rows: int, n_columns: int) -> None:
+    """Refuse a file with this many cells, before its columns are read."""
+    if n_columns > MAX_COLUMNS:
+        raise InputError(
+            f"The file has {n_columns:,} columns. The limit is {MAX_COLUMNS:,}, of which "
+            f"{MAX_FEATURES:,} can be features. Save it with fewer columns."
+        )
+    if n_rows * n_columns > MAX_CELLS:
+        raise InputError(
+            f"{n_rows:,} rows × {n_columns:,} columns is past the limit of {MAX_CELLS:,} values. "
+            "Save the file with fewer rows or columns."
+        )
+    check_size(n_rows, 0)
+
+
+def check_unpacked(n_bytes: int) -> None:
+    if n_bytes > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The file would unpack to at least {n_bytes / 2**20:,.0f} MB and the limit is "
+            f"{MAX_UNPACKED_BYTES // 2**20:,} MB. Save it with fewer rows or columns."
         )

@@ -1,0 +1,72 @@
+"""A column as categories, with different spellings of the same one merged."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from ...arrays import Ints
+from .cells import NO_NUMBER, NO_VALUE, distinct_texts, is_number, tidy
+from .table import Cells
+
+# Not 01 or 007: leading zeros make a code, which is text.
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:[.,]0+|\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
+
+
+@dataclass
+class Categories:
+    codes: Ints  # each row's position in names, or -1 where it is missing
+    names: list[str]
+    merged: dict[str, str]  # spelling → the name that it went under
+    markers: list[str]  # the texts that were taken to mean “missing”
+
+
+def read_categories(cells: Cells, exact: bool) -> Categories:
+    """With exact, every spelling is a category of its own and only a blank is missing."""
+    codes, texts = distinct_texts(cells)
+    spellings = [tidy(text) for text in texts.to_pylist()]
+    counts: dict[str, int] = {}
+    for spelling, count in zip(spellings, np.bincount(codes, minlength=len(texts)), strict=True):
+        if spelling and count:
+            counts[spelling] = counts.get(spelling, 0) + int(count)
+    markers = [] if exact else _missing_markers(list(counts))
+    for marker in markers:
+        del counts[marker]
+
+    name_of = {spelling: spelling for spelling in counts} if exact else _merge(counts)
+    names = sorted(set(name_of.values()))
+    positions = {name: position for position, name in enumerate(names)}
+    recode = np.array([positions.get(name_of.get(text, ""), -1) for text in spellings])
+    merged = {spelling: name for spelling, name in name_of.items() if spelling != name}
+    return Categories(recode[codes], names, merged, markers)
+
+
+def _missing_markers(spellings: list[str]) -> list[str]:
+    others = [text for text in spellings if not NO_NUMBER.fullmatch(text)]
+    if len(others) > 1 and all(map(is_number, others)):
+        return sorted(set(spellings) - set(others))
+    # Beside EU or US, NA is North America or Namibia.
+    has_codes = any(re.fullmatch("(?!NO|OK)[A-Z]{2}|EMEA|APAC", text) for text in others)
+    return [
+        text for text in spellings if NO_VALUE.fullmatch(text) and not (has_codes and text == "NA")
+    ]
+
+
+def _merge(counts: dict[str, int]) -> dict[str, str]:
+    """Name each spelling after the commonest one that means the same."""
+    commonest: dict[str | Decimal, str] = {}
+    name_of = {
+        spelling: commonest.setdefault(_meaning(spelling), spelling)
+        for spelling in sorted(counts, key=counts.__getitem__, reverse=True)
+    }
+    return name_of
+
+
+def _meaning(spelling: str) -> str | Decimal:
+    text = unicodedata.normalize("NFKC", spelling)
+    if _PLAIN_NUMBER.fullmatch(text) and not text.endswith(",000"):
+        return Decimal(text.replace(",", "."))
+    text = text.removesuffix(".") or text
+    return text if len(text) == 1 else text.casefold()  # a and A may well be two classes

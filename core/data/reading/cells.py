@@ -1,0 +1,65 @@
+"""What a cell's text can stand for: nothing, a number or a date."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Bools, Ints
+from .table import Cells
+
+SPREADSHEET_ERROR = r"#(?:N/A|NV|DIV/0!|NAME\?|[A-ZÄÖÜ¡¿]{3,8}!|#{2,})|Err:\d{3}"
+# Missing in any column. “None” and “-” are not among these, as they can name a class.
+NO_VALUE = re.compile(rf"|\?|NA|<NA>|NaN|nan|NAN|NULL|null|\\N|(?i:n/a)|{SPREADSHEET_ERROR}")
+NO_NUMBER = re.compile(
+    rf"{NO_VALUE.pattern}|[-–—.?*]+|(?i:n\.?a\.?|n\.?d\.?|nan|null|none|nil|missing|unknown)"
+)
+
+CURRENCY = r"(?:(?:US|[ACR]|NZ|HK)?\$|[¢-¥₠-₿]|USD|EUR|GBP|CHF|JPY|INR|kr\.?|zł|Kč)"
+# Sign, currency, digits with their marks, exponent, and a percent sign, currency or unit.
+# Python and Arrow both read this pattern.
+NUMBER = (
+    rf"^(?P<bracket>\()?(?P<sign>[-+−–])? ?(?P<before>{CURRENCY}|%)? ?(?P<inner_sign>[-−])?"
+    r"(?P<digits>[0-9](?:[0-9.,'’ ]*[0-9.])?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?"
+    rf"(?P<end_sign>-)? ?(?P<after>{CURRENCY}|%|[A-Za-z°μ][A-Za-z/0-9]{{0,5}})?(?P<close>\))?$"
+)
+_NUMBER = re.compile(NUMBER)
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{{4}})|\d{{4}}-[01]\d"
+    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
+)
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?(?:\d\d)?)?"
+DATE = re.compile(rf"(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME}", re.IGNORECASE)
+
+PADDING = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
+
+
+def tidy(text: str) -> str:
+    """Drop what cannot be seen: padding, the kind of space, and how an accent is stored."""
+    return " ".join(unicodedata.normalize("NFC", text).strip(PADDING).split())
+
+
+def is_number(text: str) -> bool:
+    match = _NUMBER.match(text)
+    return match is not None and not DATE.fullmatch(text)
+
+
+def is_text(cells: Cells) -> bool:
+    return not (pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type))
+
+
+def is_blank(cells: Cells) -> Bools:
+    return pc.equal(pc.utf8_trim(cells, PADDING), "").to_numpy(zero_copy_only=False)
+
+
+def distinct_texts(cells: Cells) -> tuple[Ints, pa.Array]:
+    """Return each cell's position among the column's different texts, and those texts."""
+    encoded = pc.dictionary_encode(cells).combine_chunks()
+    texts = encoded.dictionary.cast(pa.large_string())
+    if encoded.null_count:
+        texts = pa.concat_arrays([texts, pa.array([""], texts.type)])
+    return encoded.indices.fill_null(len(texts) - 1).to_numpy().astype(np.int64), texts

@@ -1,0 +1,149 @@
+"""CSV and its relatives: cells parted by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from ....errors import InputError
+from ...limits import MAX_COLUMNS, check_file_shape
+from ..cells import is_number
+from ..layout import Grid, cut_table
+from ..ragged import cut_off
+from ..table import Table
+from .grid import grid_from_rows
+from .source import SPARE_ROWS, count_rows
+
+WIDE_GAP = "  "  # two spaces or more, so that a cell may hold single ones
+SEPARATORS = ["\t", ";", ",", "|", " ", WIDE_GAP]  # of two that fit equally well, the first wins
+SAMPLE_BYTES = 2**18
+
+
+def read_delimited(text: bytes, header: bool | None) -> Table:
+    n_rows = count_rows(text)
+    end = text.find(b"\n", SAMPLE_BYTES)
+    sample = list(islice(_lines(text if end < 0 else text[:end]), 300))
+    if declared := re.match(rb'"?sep=([ -~\t])"?[,;\t]*\n', text):  # a line for Excel
+        separator, text = declared[1].decode(), text[declared.end() - 1 :]
+    else:
+        separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator))
+    width = _usual_width(_sample_rows(sample, separator))
+    check_file_shape(max(n_rows - SPARE_ROWS, 0), width)
+
+    grid = _read_regular(text, separator, width) or _read_irregular(text, separator)
+    grid.ends_mid_line = not text.endswith(b"\n")
+    table, _ = cut_table(grid, header)
+    table.separator = separator
+    return table
+
+
+def _lines(text: bytes) -> Iterator[str]:
+    for line in io.BytesIO(text):
+        if len(line) > MAX_COLUMNS**2 // 10:  # refuse it before it is split into cells
+            check_file_shape(1, 1 + max(map(line.count, b"\t;,| ")))
+        yield line.decode().lstrip("\ufeff")  # files joined end to end keep their byte-order marks
+
+
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    elif separator == WIDE_GAP:
+        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines), "\t"
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
+    try:
+        return [row for row in _split(sample, separator) if any(row) and row[0][:2] != "# "]
+    except csv.Error:  # a cell too long to be one: this is not the separator
+        return []
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def _fit(sample: list[str], separator: str) -> float:
+    """Score a separator: it should give rows of one length, with whole numbers and words in them."""
+    rows = _sample_rows(sample, separator)
+    width = _usual_width(rows)
+    if width == 1:
+        return 0
+    cells = [cell.strip() for row in rows[-20:] for cell in row[:50]]
+    numbers = sum(map(is_number, cells)) / len(cells)
+    leftovers = sum(bool(re.search(r'[\t;"]|,$|\D,\S', cell)) for cell in cells) / len(cells)
+    even = sum(len(row) == width for row in rows) / len(rows)
+    split = sum(len(row) > 1 for row in rows) / len(rows)
+    # Spaces also part the words of any text, so they must fit clearly better.
+    doubt = 0.3 * separator.startswith(" ") + 0.02 * SEPARATORS.index(separator)
+    return 1 + even + split + (numbers - leftovers) / 4 - doubt
+
+
+def _read_regular(text: bytes, separator: str, width: int) -> Grid | None:
+    """Read a file whose every line is one row of the same length. Arrow does that quickly."""
+    has_quotes = b'"' in text
+    if separator.startswith(" ") or (has_quotes and f'{separator} "'.encode() in text):
+        return None
+    if has_quotes and text[text.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
+        return None
+    n_lines = text.count(b"\n") + (not text.endswith(b"\n"))
+    if n_lines * width > len(text) + 1:  # mostly empty lines, which Arrow would fill with cells
+        return None
+    names = [str(j) for j in range(width)]
+    try:
+        cells = pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, 2**13 * width)),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(cells) != n_lines or pc.any(pc.starts_with(cells[0], "\ufeff")).as_py():
+        return None
+    return Grid(cells.columns, np.arange(1, n_lines + 1), np.full(n_lines, width))
+
+
+def _read_irregular(text: bytes, separator: str) -> Grid:
+    return grid_from_rows(_checked_rows(text, separator))
+
+
+def _checked_rows(text: bytes, separator: str) -> Iterator[list[str]]:
+    """Yield the rows, and refuse a stray quote, which would swallow the rows after it."""
+    row_lines: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in _lines(text):
+            row_lines.append(line)
+            yield line
+
+    n_read = 0
+    try:
+        for row in _split(lines(), separator):
+            if len(row_lines) > 1:
+                list(_split(row_lines, separator, strict=True))
+            elif row and row_lines[0].count('"') % 2 and _ends_in_quotes(row_lines[0], separator):
+                raise cut_off(n_read + 1, "a quote is not closed")
+            yield row
+            n_read += 1
+            row_lines.clear()
+    except csv.Error as error:
+        raise InputError(
+            f"Row {n_read + 1} has a quote that is not closed, or a cell of more than "
+            f"{csv.field_size_limit():,} characters. Mend that row; if the file was cut off, "
+            "download it again."
+        ) from error
+
+
+def _ends_in_quotes(line: str, separator: str) -> bool:
+    return len(list(_split([line, "next line"], separator))) == 1

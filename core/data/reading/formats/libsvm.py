@@ -1,0 +1,55 @@
+"""LIBSVM's sparse text: a label, then index:value for each feature that is not zero."""
+
+import io
+import re
+
+import numpy as np
+import pyarrow as pa
+from sklearn.datasets import load_svmlight_file
+
+from ....errors import InputError
+from ...limits import check_file_shape
+from ..table import Table
+from .source import count_rows
+
+# Rows that have only a label may come before the first pair.
+_START = re.compile(
+    rb"(?:\s++|#[^\n]*+|[-+.\d]++[ \t]*+\n)*+[-+.,\deE]++(?:[ \t]++qid:\d++)?"
+    rb"(?:[ \t]++\d++:[-+.\w]++)++[ \t]*+(?:[#\n]|$)"
+)
+
+
+def is_libsvm(text: bytes) -> bool:
+    return _START.match(text) is not None
+
+
+def read_libsvm(text: bytes) -> Table:
+    count_rows(text)
+    rows, labels, largest_index = [], [], 0
+    for number, line in enumerate(io.BytesIO(text), 1):
+        if line := line.partition(b"#")[0].strip():
+            rows.append(number)
+            labels.append(line.split(None, 1)[0].decode())  # as written: +1 stays +1
+            index = line.rsplit(None, 1)[-1].rpartition(b":")[0]  # indices rise along a row
+            largest_index = max(largest_index, int(index[:30]) if index.isdigit() else 0)
+    check_file_shape(len(rows), largest_index)
+    try:
+        X, _ = load_svmlight_file(io.BytesIO(text), zero_based=True)
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"The LIBSVM file is damaged or cut off ({str(error).rstrip('.')[:200]}). Each line "
+            "needs one label, then index:value pairs with rising indices."
+        ) from error
+    X = X.tocsc()
+    indices = range(0 if X.indptr[1] else 1, X.shape[1])
+    dense = X.toarray(order="F")
+    return Table(
+        ["label", *(f"feature {j}" for j in indices)],
+        [
+            pa.chunked_array([pa.array(cells)])
+            for cells in (labels, *(dense[:, j] for j in indices))
+        ],
+        np.array(rows),
+        has_header=False,
+        label=0,
+    )

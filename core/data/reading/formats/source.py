@@ -1,0 +1,108 @@
+"""A path or file object as bytes, within the limits."""
+
+import io
+import os
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from bs4 import UnicodeDammit
+
+from ....errors import InputError
+from ...limits import MAX_FILE_BYTES, MAX_ROWS, check_unpacked
+from ..wording import quoted
+
+Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+
+SPARE_ROWS = 1_000  # for titles, headers and footers, before the data's own rows are counted
+# From the first sign of content to the end of the row, which a line break in quotes is not.
+_FILLED_ROW = re.compile(rb'[^\s,;|](?:[^\n"]++|"[^"]*+"|")*+')
+
+
+def load(source: Source) -> tuple[str, bytes]:
+    """Return the file's name and content. A file object is read from its start, and stays open."""
+    try:
+        if isinstance(source, str | os.PathLike):
+            with Path(source).expanduser().open("rb") as file:
+                return load(file)
+        if not hasattr(source, "read"):
+            raise InputError(
+                f"A {type(source).__name__} is not a file. Give a path or an open file, or use "
+                "Dataset.from_arrays for data in memory."
+            )
+        size = MAX_FILE_BYTES + 1
+        if hasattr(source, "seekable") and source.seekable():
+            size = _checked_size(source.seek(0, io.SEEK_END))
+            source.seek(0)
+        content = source.read(size)
+        content = content.encode() if isinstance(content, str) else content
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"Cannot read {quoted(getattr(source, 'name', source))}: {reason}. "
+            "Give the path of a table's file, or a file that is open in binary mode."
+        ) from error
+    _checked_size(len(content))
+    name = getattr(source, "name", None)
+    return Path(name).name if name and isinstance(name, str) else "table", content
+
+
+def _checked_size(n_bytes: int) -> int:
+    if n_bytes > MAX_FILE_BYTES:
+        raise InputError(
+            f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. "
+            "Save it with fewer rows or columns."
+        )
+    return n_bytes
+
+
+def as_utf8(content: bytes) -> tuple[bytes, list[str]]:
+    """Return the text in UTF-8 with \\n for every line end, and a note if its encoding is a guess."""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = (decoded.unicode_markup or "").encode(), decoded.original_encoding or "utf-8"
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not text or text.isspace():
+        raise InputError("The file is empty. Save or download the table again.")
+    note = f"Read the text as {encoding}. If letters look wrong, save the file as UTF-8."
+    return text, [] if encoding.startswith("utf") else [note]
+
+
+def count_rows(text: bytes) -> int:
+    """Return about how many rows there are, never too few. Refuse far too many."""
+    n_lines = text.count(b"\n") + (not text.endswith(b"\n"))
+    most = MAX_ROWS + SPARE_ROWS
+    if n_lines <= most:
+        return n_lines
+    n_rows = sum(1 for _ in islice(_FILLED_ROW.finditer(text), most + 1))
+    if n_rows > most or n_lines > 10 * most:
+        raise InputError(
+            f"The file has {n_lines:,} lines and the limit is {MAX_ROWS:,} rows. Use a sample of it."
+        )
+    return n_rows
+
+
+def open_archive(content: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    check_unpacked(sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+@contextmanager
+def damaged(format_name: str) -> Iterator[None]:
+    """Turn whatever a format's library raises into an InputError: each has many kinds of its own."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The {format_name} file is damaged or cut off ({str(error).rstrip('.')[:200]}). "
+            "Download or save it again."
+        ) from error

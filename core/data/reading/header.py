@@ -1,0 +1,138 @@
+"""Which of a sheet's first rows holds the column names."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .cells import NO_NUMBER, is_number
+
+Row = list[str]
+DEEPEST_HEADER = 100  # rows with something in them
+
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|.*[°%µ$€£].*|[kcmnμ]?(m|g|s|l|v|w|hz|pa)[23²³]?(/.+)?"
+    r"|-|units?|years?|days?|min|h|count|text|string|number|numeric|int|float|usd|eur"
+)
+
+
+@dataclass
+class Heading:
+    names: int | None  # the row of column names, if there is one
+    first_data: int
+
+
+class Profile:
+    """What the columns of a sample usually hold, so that a row can be held against it."""
+
+    def __init__(self, sample: list[Row]) -> None:
+        self.counts = [Counter(filter(None, column)) for column in zip(*sample, strict=True)]
+        # Titles and names come first, so the later rows say more about the data.
+        later = sample[min(len(sample) // 2, DEEPEST_HEADER) :]
+        self.numeric = [_is_numeric(column) for column in zip(*later[:100], strict=True)]
+        self.repeating = [len(counts) <= counts.total() / 2 + 1 for counts in self.counts]
+        self.usual_fill = sorted(map(n_filled, later))[len(later) // 2]
+        self._copies = Counter(map(tuple, sample))
+        self._ordered_share = sum(map(_is_ordered, later[:20])) / len(later[:20])
+
+    def is_sparse(self, row: Row) -> bool:
+        return n_filled(row) <= self.usual_fill / 2
+
+    def votes(self, row: Row) -> tuple[int, int, int, int]:
+        """Count words and numbers in number columns, then new and known texts in the others."""
+        words = numbers = new = known = 0
+        copies = self._copies[tuple(row)]
+        # A header may stand several times. A row of data may too, but then it is no rarity.
+        own = copies if any(self.numeric) or copies <= self._copies.total() / 10 else 1
+        for j, cell in enumerate(row):
+            if NO_NUMBER.fullmatch(cell):
+                continue
+            if self.numeric[j]:
+                numbers += is_number(cell)
+                words += not is_number(cell)
+            elif self.counts[j][cell] > own:
+                known += 1
+            else:
+                new += self.repeating[j]
+        return words, numbers, new, known
+
+    def is_data(self, row: Row) -> bool:
+        words, numbers, new, known = self.votes(row)
+        return numbers > words or known + numbers > words + (0 if numbers else new)
+
+    def is_names(self, row: Row) -> bool:
+        words, numbers, new, known = self.votes(row)
+        if self.is_sparse(row):
+            return False
+        if not self.is_data(row):
+            return words > 0 or not numbers
+        # Names can be numbers: 0, 1, 2, or years, or wavelengths.
+        if known or self._ordered_share > 0.5 or not _is_ordered(row):
+            return False
+        steps = {b - a for a, b in pairwise(_numbers_in(row))}
+        counts_up = steps == {1} and all(cell.isdigit() for cell in row if is_number(cell))
+        if words or new:
+            return bool(words) or counts_up or numbers > 4
+        return counts_up and numbers > 2 and self._copies[tuple(row)] == 1 and "0" in row[:2]
+
+
+def find_heading(top: list[Row], profile: Profile, header: bool | None) -> Heading:
+    """Find the names and the start of the data, past titles, group names and units."""
+    candidates, data_run = [], 0
+    for i, row in enumerate(top[:DEEPEST_HEADER]):
+        if row in top[:i] and candidates:
+            break
+        if profile.is_names(row) and (not candidates or profile.votes(row)[0]):
+            candidates.append(i)
+            data_run = 0
+        elif profile.is_data(row) and not profile.is_sparse(row):
+            data_run += 1
+            # One or two such rows may be details of an export, such as “Rows, 150”.
+            if data_run == 3 or (candidates and i == candidates[-1] + 1 and len(row) > 2):
+                break
+
+    names = max(candidates, key=lambda i: (*_fitness(top[i]), i), default=None)
+    past_titles = next((i for i, row in enumerate(top) if not _is_title(row, profile)), 0)
+    if header is False or (names is None and not header):
+        return Heading(None, past_titles)
+    names = past_titles if names is None else names
+    first_data = names + 1
+    while first_data < len(top) and _is_units(top[first_data], profile):
+        first_data += 1
+    return Heading(names, first_data)
+
+
+def n_filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _fitness(row: Row) -> tuple[bool, bool, int]:
+    """Names are no comment and no units, and they differ from each other."""
+    return not row[0].startswith("# "), not _mostly_units(row), len(set(row) - {""})
+
+
+def _mostly_units(row: Row) -> bool:
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in row) > n_filled(row) / 2
+
+
+def _is_title(row: Row, profile: Profile) -> bool:
+    return row[0].startswith("# ") or (profile.is_sparse(row) and not profile.is_data(row))
+
+
+def _is_units(row: Row, profile: Profile) -> bool:
+    words, numbers, _, known = profile.votes(row)
+    return not known and words >= numbers and (_mostly_units(row) or (words > 1 and not numbers))
+
+
+def _is_numeric(column: tuple[str, ...]) -> bool:
+    filled = [cell for cell in column if not NO_NUMBER.fullmatch(cell)]
+    return sum(map(is_number, filled)) > len(filled) / 2
+
+
+def _numbers_in(row: Row) -> list[float]:
+    return [float(cell) for cell in row if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell)]
+
+
+def _is_ordered(row: Row) -> bool:
+    pairs = list(pairwise(_numbers_in(row)))
+    return bool(pairs) and (all(a < b for a, b in pairs) or all(a > b for a, b in pairs))

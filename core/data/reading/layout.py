@@ -1,0 +1,174 @@
+"""Cutting the table out of a sheet: past titles, units, empty rows, repeated headers and totals."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Ints
+from ...errors import InputError
+from ...words import counted
+from .cells import PADDING, is_blank, tidy
+from .header import DEEPEST_HEADER, Heading, Profile, Row, find_heading, n_filled
+from .ragged import check_last_cell, check_row_lengths, header_shift
+from .table import Cells, Table
+from .wording import in_rows, quoted
+
+_SUMMARY = re.compile(
+    r"(?i)((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean|median)\b.{0,15}|[合总]计|合計"
+)
+_RULE = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
+
+
+@dataclass
+class Grid:
+    """Every cell of a sheet or a text file, as text. Short rows are filled up with blanks."""
+
+    columns: list[Cells]
+    rows: Ints  # each row's number in the file
+    lengths: Ints | None = None  # in a text file, how many cells each row has
+    ends_mid_line: bool = False
+
+    def texts(self, positions: Ints) -> list[Row]:
+        columns = [_pick(cells, positions).to_pylist() for cells in self.columns]
+        return [[tidy(cell) for cell in row] for row in zip(*columns, strict=True)]
+
+
+def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
+    """Return the table, and the positions in the grid of its columns."""
+    everything = np.arange(len(grid.rows))
+    filled = np.delete(everything, _rows_like(grid, [""] * len(grid.columns), everything))
+    if len(filled) == 0:
+        raise InputError("The file is empty: its cells hold nothing. Save the table again.")
+    n_top = 2 * DEEPEST_HEADER + 20 if len(grid.columns) < 200 else 40
+    top = grid.texts(filled[:n_top])
+    rules = [i for i, row in enumerate(top) if all(_RULE.fullmatch(c) for c in row if c)]
+    if len(rules) < len(top):
+        top, filled = [row for i, row in enumerate(top) if i not in rules], np.delete(filled, rules)
+    spread = grid.texts(filled[n_top :: 1 + len(filled) // (n_top // 2)])
+    profile = Profile(top + spread)
+    heading = find_heading(top, profile, header)
+
+    notes = _heading_notes(heading, top, grid.rows[filled], header)
+    body = filled[heading.first_data :]
+    if heading.names is not None:
+        repeats = _repeats(grid, top[: heading.first_data], heading.names, body, profile)
+        body = np.setdiff1d(body, repeats, assume_unique=True)
+        if len(repeats):
+            notes.append(f"Skipped a repeat of the header in {in_rows(grid.rows[repeats])}.")
+    if len(body) == 0:
+        raise InputError("The file has no rows of data. Add rows below the column names.")
+    check_last_cell(grid, body)
+    body, aside = _without_remarks(grid, body, profile)
+    if len(aside):
+        first = quoted(" ".join(grid.texts(aside[:1])[0]))
+        notes.append(f"Skipped totals or remarks in {in_rows(grid.rows[aside])}: {first}.")
+    if n_empty := _count_empty(grid, body, filled):
+        notes.append(f"Skipped {counted(n_empty, 'empty row')}.")
+
+    columns = [_pick(cells, body) for cells in grid.columns]
+    names = _names(heading, top, len(columns))
+    has_cells = [not (is_blank(cells[:1])[0] and is_blank(cells).all()) for cells in columns]
+    if heading.names is not None:
+        names = header_shift(grid, filled[heading.names], body, names, has_cells)
+    notes += check_row_lengths(grid, body, names, profile)
+    kept = [j for j, name in enumerate(names) if name or has_cells[j]]
+    if len(kept) < 2:
+        raise InputError(
+            "Found only one column, and a classifier needs a label and a feature. Separate the "
+            "columns with commas, semicolons, tabs or spaces."
+        )
+    table = Table(
+        [names[j] for j in kept],
+        [columns[j] for j in kept],
+        grid.rows[body],
+        has_header=heading.names is not None,
+        notes=notes,
+    )
+    return table, kept
+
+
+def _pick(cells: Cells, positions: Ints) -> Cells:
+    """Return the cells at these rising positions, without a copy where they are one run."""
+    if len(positions) and positions[-1] - positions[0] + 1 == len(positions):
+        return cells[positions[0] : positions[-1] + 1]
+    # take() would first join the chunks, which copies the whole column.
+    edges = np.cumsum([0, *map(len, cells.chunks)])
+    parts = np.split(positions, np.searchsorted(positions, edges[1:-1]))
+    chunks = zip(cells.chunks, parts, edges, strict=False)
+    return pa.chunked_array([chunk.take(part - edge) for chunk, part, edge in chunks], cells.type)
+
+
+def _rows_like(grid: Grid, row: Row, among: Ints) -> Ints:
+    """Return the rows with these cells. Each column narrows the search, so the first does most."""
+    for cells, text in zip(grid.columns, row, strict=True):
+        if len(among) == 0:
+            break
+        found = pc.utf8_trim(_pick(cells, among), PADDING)
+        among = among[pc.equal(found, text).to_numpy()]
+    return among
+
+
+def _repeats(grid: Grid, heading_rows: list[Row], names: int, body: Ints, profile: Profile) -> Ints:
+    """Find the header, with its title and units, where files were joined end to end."""
+    rows = [row for row in heading_rows[max(0, names - 3) :] if any(profile.votes(row)[::2])]
+    return np.unique([i for row in rows for i in _rows_like(grid, row, body)]).astype(np.int64)
+
+
+def _without_remarks(grid: Grid, body: Ints, profile: Profile) -> tuple[Ints, Ints]:
+    """Set apart totals and footnotes at the end, and comments anywhere."""
+    last = body[1:][-30:]
+    aside = []
+    for position, row in zip(last[::-1], grid.texts(last)[::-1], strict=True):
+        first = next(cell for cell in row if cell)
+        is_summary = _SUMMARY.fullmatch(first) and _is_rare(grid.columns[row.index(first)], first)
+        is_short = grid.lengths is not None and grid.lengths[position] < grid.lengths[body[0]]
+        is_remark = (profile.is_sparse(row) or is_short) and not profile.is_data(row)
+        if not (is_summary or is_remark):
+            break
+        aside.append(position)
+    marked = body[pc.starts_with(_pick(grid.columns[0], body), "#").to_numpy()]
+    if len(marked) < len(body) / 2 and len(grid.columns) > 1:
+        rows = zip(marked, grid.texts(marked), strict=True)
+        aside += [i for i, row in rows if profile.is_sparse(row) or row[0].startswith("# ")]
+    remarks = np.unique(aside).astype(np.int64)
+    return np.setdiff1d(body, remarks, assume_unique=True), remarks
+
+
+def _is_rare(cells: Cells, text: str) -> bool:
+    return pc.sum(pc.equal(pc.utf8_trim(cells, PADDING), text)).as_py() <= 1
+
+
+def _count_empty(grid: Grid, body: Ints, filled: Ints) -> int:
+    """Count the empty rows between the first and the last row of data."""
+    if len(body) == 0:
+        return 0
+    n_filled_rows = np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))
+    return int(grid.rows[body[-1]] - grid.rows[body[0]] + 1 - n_filled_rows)
+
+
+def _names(heading: Heading, top: list[Row], width: int) -> Row:
+    if heading.names is None:
+        return [""] * width
+    names = top[heading.names]
+    above = top[heading.names - 1]
+    if heading.names and n_filled(above) > 1:  # a name in two merged rows stands in the upper one
+        names = [name or upper for name, upper in zip(names, above, strict=True)]
+    return [names[0].removeprefix("# "), *names[1:]]
+
+
+def _heading_notes(heading: Heading, top: list[Row], rows: Ints, header: bool | None) -> list[str]:
+    notes = []
+    if n_above := (heading.first_data if heading.names is None else heading.names):
+        title = quoted(" ".join(top[0]))
+        notes.append(f"Skipped {in_rows(rows[:n_above])} above the table: {title}.")
+    if heading.names is None:
+        if header is None:
+            notes.append("Found no header, so the columns are named by number.")
+    elif heading.first_data > heading.names + 1:
+        units = quoted(" ".join(top[heading.names + 1]))
+        below = in_rows(rows[heading.names + 1 : heading.first_data])
+        notes.append(f"Skipped {below} below the column names, as units: {units}.")
+    return notes

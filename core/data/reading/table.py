@@ -1,0 +1,97 @@
+"""A file's cells as written, before any choice is made about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ...arrays import Ints
+from ...errors import InputError
+from .wording import listed, quoted
+
+Cells = pa.ChunkedArray  # one column: text, or numbers where the format stores them as such
+ColumnKey = str | int  # a name, or a position from 0
+
+
+@dataclass(eq=False, repr=False)
+class Table:
+    column_names: list[str]
+    columns: list[Cells]
+    rows: Ints  # each row's number in the file, from 1
+    name: str = "table"
+    has_header: bool = True
+    sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None
+    notes: list[str] = field(default_factory=list)
+    # What the format itself says. Columns go by position.
+    separator: str | None = None
+    label: int | None = None
+    categorical: set[int] = field(default_factory=set)
+    decimal_points: set[int] = field(default_factory=set)
+    # Columns already worked out, by position and kind.
+    readings: dict[tuple[int, str | None], Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.n_rows == 0:
+            raise InputError("The file has no rows of data. Add rows below the column names.")
+        self._name_columns()
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.rows)
+
+    def preview(self, n: int = 20) -> pd.DataFrame:
+        """Return the first rows as written, indexed by file row."""
+        first_rows = pa.table([cells[:n] for cells in self.columns], names=self.column_names)
+        return first_rows.to_pandas().set_axis(pd.Index(self.rows[:n], name="row"))
+
+    def position(self, column: ColumnKey) -> int:
+        """Find a column. A name may differ in case or padding, if that leaves no doubt."""
+        names = self.column_names
+        if isinstance(column, Integral) and not isinstance(column, bool):
+            if -len(names) <= column < len(names):
+                return int(column) % len(names)
+            raise InputError(
+                f"There is no column {column}. Give a name, or a position from 0 to "
+                f"{len(names) - 1}."
+            )
+        if column in names:
+            return names.index(column)
+        wanted = " ".join(str(column).split()).casefold()
+        alike = [j for j, name in enumerate(names) if name.casefold() == wanted]
+        if len(alike) == 1:
+            return alike[0]
+        choices = get_close_matches(str(column), names) or names
+        raise InputError(f"There is no column {quoted(column)}. Choose one of {listed(choices)}.")
+
+    def _name_columns(self) -> None:
+        written = [" ".join(name.split()) for name in self.column_names]
+        self.column_names = unique_names(
+            [name or f"column {j + 1}" for j, name in enumerate(written)]
+        )
+        renamed = [new for old, new in zip(written, self.column_names, strict=True) if old != new]
+        if renamed and self.has_header:
+            self.notes.append(f"Blank or repeated column names became {listed(renamed)}.")
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Number the repeats.
+
+    >>> unique_names(["a", "a", "a (2)"])
+    ['a', 'a (3)', 'a (2)']
+    """
+    taken, last_number, result = set(names), {}, []
+    for name in names:
+        unique = name
+        if name in last_number:
+            while unique in taken:
+                last_number[name] += 1
+                unique = f"{name} ({last_number[name]})"
+            taken.add(unique)
+        last_number.setdefault(name, 1)
+        result.append(unique)
+    return result
