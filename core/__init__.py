@@ -4,6 +4,7 @@ from .analysis.suggest import suggest
 from .analysis.sweep import sweep
 from .data.builtin import load_dataset
 from .data.dataset import Dataset
+from .data.reading import read_table
 from .errors import InputError
 from .export.script import export_script
 from .training.estimator import LinearClassifier
@@ -20,6 +21,7 @@ __all__ = [
     "cross_validate",
     "export_script",
     "load_dataset",
+    "read_table",
     "suggest",
     "sweep",
 ]
