@@ -13,7 +13,6 @@ from ..training.outputs import margins, predicted_classes
 from ..training.run import Run
 
 MAX_FRAMES = 101
-MARGIN_BINS = 36
 # Fewer frames are made where all of them would take more than about two seconds.
 FRAME_WORK = 2e9
 
@@ -105,5 +104,6 @@ def _margin_edges(run: Run, records: Ints) -> Floats:
     lows, highs = np.quantile(np.hstack(found), [0.002, 0.995], axis=1)
     reach = 2 * max(-lows[0], highs[0], 1e-300)  # a wild early epoch must not squeeze the last
     low, high = np.clip(lows.min(), -reach, 0), np.clip(highs.max(), 0, reach)
-    width = (high - low) / MARGIN_BINS or 1.0
+    n_bins = 36 if run.data.n_classes <= 4 else 20  # each bin is a bar for each class
+    width = (high - low) / n_bins or 1.0
     return width * np.arange(min(np.floor(low / width), -3), max(np.ceil(high / width), 3) + 1)

@@ -93,6 +93,11 @@ class Chart {
     this.legend = add(this.element, "div", "dl-legend");
     this.frame = add(this.element, "div", "dl-frame");
     this.plot = add(this.frame, "div", "dl-plot");
+    // Asking for the size at each frame would make the browser lay the page out four times over.
+    new ResizeObserver(([{ contentRect }]) => {
+      this.size = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
+      stage.redraw();
+    }).observe(this.frame);
     const saveAs = (format, icon) => ({
       name: `Save as ${format.toUpperCase()}`,
       icon: Plotly.Icons[icon],
@@ -145,7 +150,7 @@ class Chart {
     this.element.classList.toggle("dl-evidence", Boolean(evidence));
     this.element.ariaLabel = `${panel.title}. ${panel.note}`;
 
-    const { clientWidth: width, clientHeight: height } = this.frame;
+    const [width, height] = this.size ?? [];
     const state = [panel.epochs.length ? epoch : "", width, height].join();
     if (state === this.drawn || !width) return null;
     this.drawn = state;
@@ -198,7 +203,6 @@ class Stage {
       this.moveTo(this.scene.epochs[this.slider.value]);
     };
     this.slider.onchange = this.slider.onpointerup = () => this.dragged && this.rest();
-    new ResizeObserver(() => this.redraw()).observe(this.grid);
     // The style sheet gives colour and font size a transition, so that a new theme is noticed.
     this.root.ontransitionend = ({ target }) => target === this.root && this.show(this.scene);
   }

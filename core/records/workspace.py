@@ -47,6 +47,8 @@ def read_workspace(content: bytes) -> Workspace:
         if version > VERSION:
             way_out = "Upgrade Descent Lab to open it."
             raise InputError(f"Its format version is {version}, newer than this one's, {VERSION}.")
+        if version < 1:
+            raise InputError(f"There is no format version {version}.")
         return _workspace(stored)
     except InputError as error:
         raise InputError(f"The workspace cannot be opened. {error} {way_out}") from error
