@@ -63,6 +63,7 @@ class Panel:
     epochs: Ints | Sequence[int] = ()
     tracks: dict[str, Any] = field(default_factory=dict)
     click: str = ""
+    tall: bool = False  # two rows of the grid high
 
 
 @dataclass

@@ -116,6 +116,7 @@ class Chart {
     this.panel = panel;
     this.drawn = null;
     this.element.dataset.panel = panel.id;
+    this.element.style.gridRow = panel.tall ? "span 2" : "";
     this.element.classList.toggle("dl-clickable", Boolean(panel.click && this.stage.send));
     this.legend.replaceChildren();
     for (const entry of legendEntries(panel)) {

@@ -11,6 +11,7 @@ from ..training.settings import FIELD_NAMES, Settings
 from .experiment import MAX_PINS, Choices, Experiment, Pin, Source, checked_pin
 
 _SETTING = "|".join(FIELD_NAMES)
+_FLOAT = r"[+-]?(inf|\d{1,20}(\.\d{1,24})?(e[+-]\d{1,3})?)"
 # The controls that change what is shown and never what is trained, and what each may hold.
 VIEW_PATTERNS = {
     "epoch": r"\d{1,6}",
@@ -27,6 +28,16 @@ VIEW_PATTERNS = {
     "seeds": r"\d{1,3}",
     "compare": "pins|race",
     "loss": "test|train",
+    "look": "rows|boundary|weights|margins|threshold|update",
+    "rows": rf"wrong|all|cell:\d\d?:\d\d?|fold:\d\d?|margin:{_FLOAT}:{_FLOAT}:(all|\d\d?)",
+    "row": r"\d{1,9}",
+    "class": r"\d{1,2}",
+    "plane": "components|features",
+    "x": r"\d{1,4}",
+    "y": r"\d{1,4}",
+    "threshold": r"\d{1,2}|100",
+    "step": r"\d{1,7}",
+    "weight": r"\d{1,4}",
     "lesson": r"[\w-]{1,40}",
     "changed": "yes|no",
     "present": "yes|no",

@@ -19,7 +19,7 @@ Kept = TypeVar("Kept")
 UNDO_STEPS = 200
 # What belongs to one run, and goes when another comes.
 _VIEW_OF_RUN = ("epoch",)
-_VIEW_OF_DATA = ("fold", "rows", "row", "class", "x", "y", "step")
+_VIEW_OF_DATA = ("fold", "rows", "row", "class", "x", "y", "step", "weight", "threshold")
 
 
 class Visit:
@@ -99,7 +99,11 @@ class Visit:
 
     def choose_dataset(self, key: str) -> None:
         source = self.shelf.source(key)
-        data = self.shelf.dataset(source)
+        try:
+            data = self.shelf.dataset(source)
+        except InputError:  # the Data page says why, and has the choices that mend it
+            self.memo["previewed"], self.going_to = key, "data"
+            return None
         earlier = [one for one in self.tuned.values() if _task(one.source) == _task(source)]
         if earlier:
             with suppress(InputError):  # other classes take part now, and the settings do not fit
