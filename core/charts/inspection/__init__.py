@@ -1,0 +1,1 @@
+"""The Inspect page's charts, a file for each view."""

@@ -1,0 +1,29 @@
+"""The decision regions, played over the epochs."""
+
+from functools import partial
+
+from core.analysis.inspection.boundary import boundary_records, boundary_steps
+from core.charts.inspection.boundary import boundary_scene, plane_controls
+from pages.shared.text import say
+from pages.shared.visit import Visit
+
+from .look import Look, height
+
+
+def show(look: Look) -> None:
+    run, fold = look.run, look.choose_fold()
+    say(
+        "Each shade is where the model answers that class. Large points are test rows, which a "
+        "click opens; small ones are training rows."
+    )
+    controls, features = plane_controls(run, look.visit.view)
+    records = boundary_records(run, fold, look.epoch)
+    steps = partial(boundary_steps, run, fold, features, records)
+    key = fold, features, *records
+    if boundary := look.worked_out("boundary", key, steps, "Working out the regions."):
+        scene = boundary_scene(run, boundary, controls)
+        look.play(scene, "boundary", height(1, least=380), partial(_open, look.visit))
+
+
+def _open(visit: Visit, row: str) -> None:
+    visit.view |= {"look": "rows", "rows": "all", "row": row}

@@ -1,0 +1,22 @@
+"""Functional margins beside geometric ones."""
+
+from functools import partial
+
+from core.analysis.inspection.margins import growth_records, growth_steps
+from core.charts.inspection.margins import margins_scene
+from pages.shared.text import say
+
+from .look import Look, height
+
+
+def show(look: Look) -> None:
+    run, fold = look.run, look.choose_folds()
+    say(
+        "If the left side grows while the right stands still, the boundary has stopped moving and "
+        "only the weights are growing."
+    )
+    records = growth_records(run, look.epoch)
+    steps = partial(growth_steps, run, fold, records)
+    if growth := look.worked_out("growth", (fold, *records), steps, "Measuring the margins."):
+        scene = margins_scene(run, growth)
+        look.play(scene, "growth", height(len(scene.panels) // 2, above=232))

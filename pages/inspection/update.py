@@ -1,0 +1,153 @@
+"""One update in numbers: step through an epoch, a row or a batch at a time."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core import Run
+from core.analysis.inspection.frames import row_numbers
+from core.analysis.inspection.update import (
+    ROWS_KEPT,
+    Update,
+    count_steps,
+    epoch_steps,
+    gap_to_trainer,
+)
+from core.charts.inspection.parts import brief
+from core.charts.inspection.update import (
+    batch_table,
+    formula,
+    step_panel,
+    weight_names,
+    weights_table,
+)
+from core.charts.panel import Scene
+from core.words import counted, number
+from pages.shared.layout import row
+from pages.shared.stage import stage
+from pages.shared.text import say
+from pages.shared.visit import Visit
+from pages.shared.widgets import bind, button, number_box, view_dropdown
+
+from .look import Look
+
+TABLE_HEIGHT = 400  # as Streamlit draws a long one
+
+
+def show(look: Look) -> None:
+    visit, run = look.visit, look.run
+    if run.settings.trainer == "sklearn":
+        say(
+            "scikit-learn fits its model in one call, with L-BFGS, and does not show its steps. "
+            "Choose SGD, Sigmoid or Softmax as the trainer to follow an update.",
+            "info",
+        )
+        return
+    if len(run.epochs) == 1:
+        say("This run has no finished epoch to step through.", "info")
+        return
+    output = look.choose_class({"own": "The row's class"}) if run.coef.shape[1] > 1 else "0"
+    fold, at = look.choose_fold(), max(run.record_of(look.epoch), 1)
+    number_of_epoch, n_steps = int(run.epochs[at]), count_steps(run, fold)
+    step = int(visit.view.get("step", 1))
+    step = step if 1 <= step <= n_steps else 1
+    say("Every number in one step of training, which is replayed up to this point.")
+    controls = row("bottom")
+    with controls:
+        _transport(visit, run, at, step, n_steps)
+
+    steps = partial(epoch_steps, run, fold, number_of_epoch)
+    epoch = look.worked_out("epoch", (fold, number_of_epoch), steps, "Replaying the training.")
+    if epoch is None:
+        return
+    key = visit.bench.experiment, fold, number_of_epoch, step
+    update = visit.kept("update", key, lambda: epoch.update(step, epoch.state_before(step)))
+    k = int(run.data.y[update.rows[0]] if output == "own" else output)
+    names = weight_names(run.data, update)
+    with controls:
+        choices = {"largest": "The one that moves most", **{str(j): n for j, n in enumerate(names)}}
+        weight = view_dropdown(visit, "weight", "Weight in the formula", choices, width=220)
+    j = update.moved_most(k) if weight == "largest" else int(weight)
+
+    with st.container(border=True, gap="xsmall"):
+        say(_setting(run, update, k, names[j]), lead=f"Step {step:,} of {n_steps:,}.")
+        st.latex(formula(run.data, update, k, j))
+        if step == n_steps:
+            gap = gap_to_trainer(run, fold, number_of_epoch, update.after)
+            say(
+                f"The weights after this step differ from those that the trainer recorded for "
+                f"epoch {number_of_epoch:,} by at most {number(gap, 2)}.",
+                "good",
+                "The epoch ends here.",
+            )
+    _details(visit, run, update, k)
+
+
+def _transport(visit: Visit, run: Run, at: int, step: int, n_steps: int) -> None:
+    epochs = run.epochs.tolist()
+
+    def go(to: int, to_step: int) -> None:
+        visit.set_view("epoch", "" if to == epochs[-1] else str(to))
+        visit.set_view("step", str(to_step))
+
+    if len(epochs) > 2:
+        key = bind("epoch", epochs[at], lambda to: go(to, step), epochs)
+        st.select_slider("Epoch", epochs[1:], epochs[at], key=key)
+    if n_steps > 1:
+        number_box("Step", step, partial(go, epochs[at]), min_value=1, max_value=n_steps, width=95)
+    back = (epochs[at], step - 1) if step > 1 else (epochs[at - 1], n_steps)
+    on = (epochs[at], step + 1) if step < n_steps else (epochs[min(at + 1, len(epochs) - 1)], 1)
+    button("Previous", partial(go, *back), disabled=(at, step) == (1, 1))
+    at_the_end = (at, step) == (len(epochs) - 1, n_steps)
+    button("Next", partial(go, *on), disabled=at_the_end, type="primary")
+    if n_steps > 1:
+        button("Last step", partial(go, epochs[at], n_steps), disabled=step == n_steps)
+
+
+def _setting(run: Run, update: Update, k: int, weight: str) -> str:
+    """Say which rows the step meets, and what the formula's letters stand for."""
+    data, rule, rows = run.data, update.rule, update.rows
+    scored = brief(data.class_names[k if run.coef.shape[1] > 1 else 1])
+    letter, yes, no = ("the target t", "1", "0") if rule.softmax else ("y", "+1", "−1")
+    if len(rows) == 1:
+        own = brief(data.class_names[data.y[rows[0]]])
+        words = (
+            f"Row {row_numbers(data, rows)[0]} is “{own}” and these weights score “{scored}”, so "
+            f"{letter} = {yes if update.signs[k, 0] > 0 else no}."
+        )
+    else:
+        words = (
+            f"The batch has n = {counted(len(rows), 'row')}. These weights score “{scored}”, so "
+            f"{letter} is {yes} for a row of that class and {no} for any other."
+        )
+    words += f" Weight j is that of “{brief(weight, 40)}”."
+    if run.settings.balance:
+        words += " c is the class weight."
+    if rule.l2:
+        words += " λ is the L2 penalty."
+    if run.settings.schedule != "constant":
+        words += f" The schedule makes this epoch's rate {number(update.rate, 5)}."
+    return words
+
+
+def _details(visit: Visit, run: Run, update: Update, k: int) -> None:
+    left, right = st.columns([4, 3], gap="xsmall")
+    with left:
+        _numbers(weights_table(run.data, update, k))
+    with right:
+        if len(update.rows) == 1:
+            scene = Scene([step_panel(run.data, update, k)], columns="1fr")
+            scene.row_height = f"{TABLE_HEIGHT}px"
+            stage(visit, scene, "step")
+        else:
+            _numbers(batch_table(run.data, update, k))
+            if len(update.rows) > ROWS_KEPT:
+                say(f"The batch's first {ROWS_KEPT} rows. The gradient is from them all.", "quiet")
+
+
+def _numbers(table: pd.DataFrame) -> None:
+    digits = st.column_config.NumberColumn(format="%.5g")
+    columns = dict.fromkeys(table.select_dtypes(np.float64), digits)
+    st.dataframe(table, hide_index=True, column_config=columns)
