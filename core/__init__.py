@@ -1,5 +1,6 @@
 """Descent Lab's engine: exact, fast linear classifiers, and what explains them."""
 
+from .analysis.diagnosis import Finding, diagnose
 from .analysis.suggest import suggest
 from .analysis.sweep import sweep
 from .data.builtin import load_dataset
@@ -14,11 +15,13 @@ from .training.train import cross_validate
 
 __all__ = [
     "Dataset",
+    "Finding",
     "InputError",
     "LinearClassifier",
     "Run",
     "Settings",
     "cross_validate",
+    "diagnose",
     "export_script",
     "load_dataset",
     "read_table",
