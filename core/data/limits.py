@@ -8,6 +8,7 @@ MAX_FEATURES = 5_000
 MAX_CLASSES = 100
 MAX_CELLS = 250_000_000  # rows × features: 2 GB of float64
 MAX_COLUMNS = 10_000  # in a file, before any is left out
+SPARE_ROWS = 1_000  # allowed for titles and footers, until the rows of data can be counted
 MAX_UNPACKED_BYTES = 2 * 2**30  # what a compressed file may grow to
 
 
@@ -29,19 +30,20 @@ def check_size(n_rows: int, n_features: int) -> None:
         )
 
 
-def check_file_shape(n_rows: int, n_columns: int) -> None:
+def check_file_shape(n_rows: int, n_columns: int, spare_rows: int = 0) -> None:
     """Refuse a file with this many cells, before its columns are read."""
     if n_columns > MAX_COLUMNS:
         raise InputError(
             f"The file has {n_columns:,} columns. The limit is {MAX_COLUMNS:,}, of which "
             f"{MAX_FEATURES:,} can be features. Save it with fewer columns."
         )
-    if n_rows * n_columns > MAX_CELLS:
+    if (n_rows - spare_rows) * n_columns > MAX_CELLS:
         raise InputError(
             f"{n_rows:,} rows × {n_columns:,} columns is past the limit of {MAX_CELLS:,} values. "
             "Save the file with fewer rows or columns."
         )
-    check_size(n_rows, 0)
+    if n_rows - spare_rows > MAX_ROWS:
+        check_size(n_rows, 0)
 
 
 def check_unpacked(n_bytes: int) -> None:

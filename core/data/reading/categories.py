@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...arrays import Ints
-from .cells import NO_NUMBER, NO_VALUE, distinct_texts, is_number, tidy
+from .cells import NO_NUMBER, NO_VALUE, tidy
+from .notation import is_number
 from .table import Cells
 
 # Not 01 or 007: leading zeros make a code, which is text.
@@ -25,11 +28,12 @@ class Categories:
 
 def read_categories(cells: Cells, exact: bool) -> Categories:
     """With exact, every spelling is a category of its own and only a blank is missing."""
-    codes, texts = distinct_texts(cells)
-    spellings = [tidy(text) for text in texts.to_pylist()]
+    encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
+    codes, texts = encoded.indices.to_numpy(), encoded.dictionary.cast(pa.large_string())
+    spellings = [tidy(text or "") for text in texts.to_pylist()]
     counts: dict[str, int] = {}
     for spelling, count in zip(spellings, np.bincount(codes, minlength=len(texts)), strict=True):
-        if spelling and count:
+        if spelling:
             counts[spelling] = counts.get(spelling, 0) + int(count)
     markers = [] if exact else _missing_markers(list(counts))
     for marker in markers:
@@ -57,11 +61,10 @@ def _missing_markers(spellings: list[str]) -> list[str]:
 def _merge(counts: dict[str, int]) -> dict[str, str]:
     """Name each spelling after the commonest one that means the same."""
     commonest: dict[str | Decimal, str] = {}
-    name_of = {
+    return {
         spelling: commonest.setdefault(_meaning(spelling), spelling)
         for spelling in sorted(counts, key=counts.__getitem__, reverse=True)
     }
-    return name_of
 
 
 def _meaning(spelling: str) -> str | Decimal:

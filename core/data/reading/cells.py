@@ -1,13 +1,12 @@
-"""What a cell's text can stand for: nothing, a number or a date."""
+"""Cells as text: padding, the ways to write “missing”, and dates."""
 
 import re
 import unicodedata
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import Bools, Ints
+from ...arrays import Bools
 from .table import Cells
 
 SPREADSHEET_ERROR = r"#(?:N/A|NV|DIV/0!|NAME\?|[A-ZÄÖÜ¡¿]{3,8}!|#{2,})|Err:\d{3}"
@@ -16,16 +15,6 @@ NO_VALUE = re.compile(rf"|\?|NA|<NA>|NaN|nan|NAN|NULL|null|\\N|(?i:n/a)|{SPREADS
 NO_NUMBER = re.compile(
     rf"{NO_VALUE.pattern}|[-–—.?*]+|(?i:n\.?a\.?|n\.?d\.?|nan|null|none|nil|missing|unknown)"
 )
-
-CURRENCY = r"(?:(?:US|[ACR]|NZ|HK)?\$|[¢-¥₠-₿]|USD|EUR|GBP|CHF|JPY|INR|kr\.?|zł|Kč)"
-# Sign, currency, digits with their marks, exponent, and a percent sign, currency or unit.
-# Python and Arrow both read this pattern.
-NUMBER = (
-    rf"^(?P<bracket>\()?(?P<sign>[-+−–])? ?(?P<before>{CURRENCY}|%)? ?(?P<inner_sign>[-−])?"
-    r"(?P<digits>[0-9](?:[0-9.,'’ ]*[0-9.])?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf"(?P<end_sign>-)? ?(?P<after>{CURRENCY}|%|[A-Za-z°μ][A-Za-z/0-9]{{0,5}})?(?P<close>\))?$"
-)
-_NUMBER = re.compile(NUMBER)
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -43,23 +32,9 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).strip(PADDING).split())
 
 
-def is_number(text: str) -> bool:
-    match = _NUMBER.match(text)
-    return match is not None and not DATE.fullmatch(text)
-
-
 def is_text(cells: Cells) -> bool:
     return not (pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type))
 
 
 def is_blank(cells: Cells) -> Bools:
     return pc.equal(pc.utf8_trim(cells, PADDING), "").to_numpy(zero_copy_only=False)
-
-
-def distinct_texts(cells: Cells) -> tuple[Ints, pa.Array]:
-    """Return each cell's position among the column's different texts, and those texts."""
-    encoded = pc.dictionary_encode(cells).combine_chunks()
-    texts = encoded.dictionary.cast(pa.large_string())
-    if encoded.null_count:
-        texts = pa.concat_arrays([texts, pa.array([""], texts.type)])
-    return encoded.indices.fill_null(len(texts) - 1).to_numpy().astype(np.int64), texts

@@ -1,9 +1,11 @@
 """Each column's kind: numbers, categories, or of no use to a classifier."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,15 +13,9 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from .categories import Categories, read_categories
-from .cells import DATE, NO_NUMBER, is_number, is_text, tidy
-from .numbers import (
-    SAMPLE_ROWS,
-    Numbers,
-    may_be_thousands,
-    plain_numbers,
-    proven_marks,
-    read_numbers,
-)
+from .cells import DATE, NO_NUMBER, is_text, tidy
+from .notation import notation
+from .numbers import SAMPLE_ROWS, Numbers, first_notations, plain_numbers, proven_mark, read_numbers
 from .table import Cells, ColumnKey, Table
 from .wording import listed, quoted
 
@@ -39,7 +35,12 @@ _COUNTER_NAME = re.compile(
     r"(?i)^(#|row|index|idx|unnamed: \d+|__index_level_\d+__|column 1)$"
     r"|(^|[\W_])(no|nr|number|key)\.?$"
 )
+_DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datum|datetime|timestamp)($|[\W_])")
+_DAYS = [(1e4, 8e4), (19e6, 21e6), (1e8, 1e13)]  # a spreadsheet's serial, 20240131, Unix time
 FEW = 20  # up to this many different values, a column may well be categories
+
+# Each column is worked out once for each kind, and forgotten with its table.
+_READERS: WeakKeyDictionary[Table, Callable[[int, str | None], "Reading"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Column:
 
 
 def describe(table: Table, kinds: Kinds = None) -> list[Column]:
-    """Say how each column is read. A kind given in kinds also keeps a column from being left out."""
+    """Say how each column is read. A column that is given a kind is used, whatever it holds."""
     return [
         Column(r.name, "left_out" if r.left_out else r.kind, r.missing, r.distinct, r.left_out)
         for r in read_columns(table, kinds)
@@ -64,38 +65,33 @@ def read_columns(table: Table, kinds: Kinds) -> list["Reading"]:
     for kind in chosen.values():
         if not isinstance(kind, str) or kind not in KINDS:
             raise InputError(f"{quoted(kind)} is not a kind of column. Use {listed(list(KINDS))}.")
-    source = table.readings.get("source") or table.readings.setdefault("source", _Source(table))
-    keys = [(j, chosen.get(j)) for j in range(len(table.columns))]
-    for key in keys:
-        if key not in table.readings:
-            table.readings[key] = Reading(source, *key)
-    return [table.readings[key] for key in keys]
+    if table not in _READERS:  # the copy shares the cells, but does not keep the table alive
+        _READERS[table] = cache(partial(Reading, _Context(copy(table))))
+    return [_READERS[table](j, chosen.get(j)) for j in range(len(table.columns))]
 
 
-class _Source:
-    """What the columns of one table share. It holds no link back, so a Table is freed at once."""
-
-    def __init__(self, table: Table) -> None:
-        self.names, self.columns, self.rows = table.column_names, table.columns, table.rows
-        self.has_header, self.separator = table.has_header, table.separator
-        self.categorical, self.decimal_points = table.categorical, table.decimal_points
+@dataclass
+class _Context:
+    table: Table
 
     @cached_property
     def decimal_mark(self) -> str | None:
         """The mark that the table's cells prove, else a point if commas separate the cells."""
-        texts = [cells for cells in self.columns if is_text(cells)][:100]
-        proven = {mark for cells in texts if _mostly_numbers(cells) for mark in proven_marks(cells)}
-        if len(proven) == 1:
-            return proven.pop()
-        return "." if self.separator == "," and not proven else None
+        texts = [cells for cells in self.table.columns if is_text(cells)][:100]
+        proven = {proven_mark(first_notations(cells)) for cells in texts if _mostly_numbers(cells)}
+        marks = proven - {None}
+        if len(marks) == 1:
+            return marks.pop()
+        return "." if self.table.separator == "," and not marks else None
 
 
 class Reading:
-    """One column, read as the user chose or as its cells suggest. Work is done when first needed."""
+    """One column, read as the user chose or as its cells suggest. Work is done on demand."""
 
-    def __init__(self, source: _Source, position: int, chosen: str | None) -> None:
-        self._source, self.position, self.chosen = source, position, chosen
-        self.name, self.cells = source.names[position], source.columns[position]
+    def __init__(self, context: _Context, position: int, chosen: str | None) -> None:
+        self._context, self._table = context, context.table
+        self.position, self.chosen = position, chosen
+        self.name, self.cells = self._table.column_names[position], self._table.columns[position]
 
     @cached_property
     def kind(self) -> str:
@@ -110,14 +106,13 @@ class Reading:
     @cached_property
     def numbers(self) -> Numbers:
         chosen_mark = _CHOSEN_MARKS.get(self.chosen or "")
-        if self.position in self._source.decimal_points:
+        if self.position in self._table.decimal_points:
             chosen_mark = chosen_mark or "."
-        values = plain_numbers(self.cells)
-        if values is not None:
-            points_may_group = is_text(self.cells) and may_be_thousands(self.cells)
-            if not points_may_group or (chosen_mark or self._source.decimal_mark) != ",":
+        if not is_text(self.cells) or not self._points_may_group(chosen_mark):
+            values = plain_numbers(self.cells)
+            if values is not None:
                 return Numbers(values)
-        return read_numbers(self.cells, chosen_mark, self._source.decimal_mark)
+        return read_numbers(self.cells, chosen_mark, self._context.decimal_mark)
 
     @cached_property
     def categories(self) -> Categories:
@@ -161,8 +156,15 @@ class Reading:
             return "constant"
         return self._why_not_numbers() if self.is_number else self._why_not_categories()
 
+    def _points_may_group(self, chosen_mark: str | None) -> bool:
+        """Say whether the point in a cell such as 1.234 could be separating thousands."""
+        if chosen_mark:
+            return chosen_mark == ","
+        notations = first_notations(self.cells)
+        return proven_mark(notations) != "." and self._context.decimal_mark != "."
+
     def _holds_numbers(self) -> bool:
-        if self.position in self._source.categorical or not _mostly_numbers(self.cells):
+        if self.position in self._table.categorical or not _mostly_numbers(self.cells):
             return False
         values, odd = self.numbers.values, self.numbers.odd
         present = values[~np.isnan(values)]
@@ -177,19 +179,22 @@ class Reading:
         return few_odd and len(np.unique(present)) > min(FEW / 2, len(present) / 2)
 
     def _why_not_numbers(self) -> str | None:
-        if not self.is_whole:
+        named_as_date = _DATE_NAME.search(self.name) is not None
+        if not (self.is_whole or named_as_date):
+            return None
+        values = self.numbers.values[~np.isnan(self.numbers.values)]
+        if named_as_date and any(low < values.min() <= values.max() < high for low, high in _DAYS):
+            return "dates"
+        if not self.is_whole or np.isinf(values).any():
             return None
         if _ID_NAME.search(self.name) and self.distinct > self.filled / 2:
             return "ids"
-        values = self.numbers.values[~np.isnan(self.numbers.values)]
-        if np.isinf(values).any():
-            return None
-        named = self._source.has_header and _COUNTER_NAME.search(self.name) is not None
+        named = self._table.has_header and _COUNTER_NAME.search(self.name) is not None
         if named or (len(values) >= FEW and (self.position == 0 or values.min() in (0, 1))):
             runs_on = np.ptp(values) < len(self.cells) or (named and (np.diff(values) > 0).all())
             if runs_on and self.distinct == self.filled:
                 return "row numbers"
-        unnamed_code = self.position == 0 and not self._source.has_header and self._stands_out()
+        unnamed_code = self.position == 0 and not self._table.has_header and self._stands_out()
         if (named or unnamed_code) and self.distinct > max(FEW, 0.9 * self.filled):
             return "ids"
         return None
@@ -197,12 +202,12 @@ class Reading:
     def _stands_out(self) -> bool:
         """Say whether the numbers are long, and far longer than any in the other columns."""
         typical = np.nanmedian(self.numbers.values[:SAMPLE_ROWS])
-        cells = [column[0].as_py() for column in self._source.columns[1:]]
+        cells = [column[0].as_py() for column in self._table.columns[1:]]
         others = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").abs()
-        return typical >= 10_000 and not (others > typical / 20).any()
+        return bool(typical >= 10_000) and not (others > typical / 20).any()
 
     def _why_not_categories(self) -> str | None:
-        if self.position in self._source.categorical:
+        if self.position in self._table.categorical:
             return None
         sample = self.categories.names[:: 1 + self.distinct // 200]
         if sum(bool(DATE.fullmatch(text)) for text in sample) > 0.8 * len(sample):
@@ -219,8 +224,8 @@ def _mostly_numbers(cells: Cells) -> bool:
     if not is_text(cells):
         return True
     sample = [tidy(text or "") for text in cells[:20].to_pylist()]
-    if all(map(is_number, sample)):
+    if all(map(notation, sample)):
         return True
     spread = cells.take(np.arange(0, len(cells), 1 + len(cells) // 200)).to_pylist()
     filled = [text for text in map(tidy, filter(None, spread)) if not NO_NUMBER.fullmatch(text)]
-    return sum(map(is_number, filled)) >= len(filled) / 2 - 1
+    return sum(notation(text) is not None for text in filled) >= len(filled) / 2 - 1

@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .cells import NO_NUMBER, is_number
+from .cells import NO_NUMBER
+from .grid import Row
+from .notation import is_number
 
-Row = list[str]
 DEEPEST_HEADER = 100  # rows with something in them
 
 _UNIT = re.compile(
@@ -78,7 +79,8 @@ class Profile:
 
 def find_heading(top: list[Row], profile: Profile, header: bool | None) -> Heading:
     """Find the names and the start of the data, past titles, group names and units."""
-    candidates, data_run = [], 0
+    candidates: list[int] = []
+    data_run = 0
     for i, row in enumerate(top[:DEEPEST_HEADER]):
         if row in top[:i] and candidates:
             break

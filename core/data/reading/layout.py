@@ -1,39 +1,25 @@
 """Cutting the table out of a sheet: past titles, units, empty rows, repeated headers and totals."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Ints
 from ...errors import InputError
 from ...words import counted
-from .cells import PADDING, is_blank, tidy
-from .header import DEEPEST_HEADER, Heading, Profile, Row, find_heading, n_filled
+from .cells import PADDING, is_blank
+from .grid import Grid, Row, pick
+from .header import DEEPEST_HEADER, Heading, Profile, find_heading, n_filled
 from .ragged import check_last_cell, check_row_lengths, header_shift
 from .table import Cells, Table
 from .wording import in_rows, quoted
 
 _SUMMARY = re.compile(
-    r"(?i)((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean|median)\b.{0,15}|[合总]计|合計"
+    r"(?i)((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|average|mean|median)"
+    r"( ?\(.*\)| général| result)?:?|[合总]计|合計"
 )
 _RULE = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
-
-
-@dataclass
-class Grid:
-    """Every cell of a sheet or a text file, as text. Short rows are filled up with blanks."""
-
-    columns: list[Cells]
-    rows: Ints  # each row's number in the file
-    lengths: Ints | None = None  # in a text file, how many cells each row has
-    ends_mid_line: bool = False
-
-    def texts(self, positions: Ints) -> list[Row]:
-        columns = [_pick(cells, positions).to_pylist() for cells in self.columns]
-        return [[tidy(cell) for cell in row] for row in zip(*columns, strict=True)]
 
 
 def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
@@ -68,7 +54,7 @@ def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
     if n_empty := _count_empty(grid, body, filled):
         notes.append(f"Skipped {counted(n_empty, 'empty row')}.")
 
-    columns = [_pick(cells, body) for cells in grid.columns]
+    columns = [pick(cells, body) for cells in grid.columns]
     names = _names(heading, top, len(columns))
     has_cells = [not (is_blank(cells[:1])[0] and is_blank(cells).all()) for cells in columns]
     if heading.names is not None:
@@ -90,23 +76,12 @@ def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
     return table, kept
 
 
-def _pick(cells: Cells, positions: Ints) -> Cells:
-    """Return the cells at these rising positions, without a copy where they are one run."""
-    if len(positions) and positions[-1] - positions[0] + 1 == len(positions):
-        return cells[positions[0] : positions[-1] + 1]
-    # take() would first join the chunks, which copies the whole column.
-    edges = np.cumsum([0, *map(len, cells.chunks)])
-    parts = np.split(positions, np.searchsorted(positions, edges[1:-1]))
-    chunks = zip(cells.chunks, parts, edges, strict=False)
-    return pa.chunked_array([chunk.take(part - edge) for chunk, part, edge in chunks], cells.type)
-
-
 def _rows_like(grid: Grid, row: Row, among: Ints) -> Ints:
     """Return the rows with these cells. Each column narrows the search, so the first does most."""
     for cells, text in zip(grid.columns, row, strict=True):
         if len(among) == 0:
             break
-        found = pc.utf8_trim(_pick(cells, among), PADDING)
+        found = pc.utf8_trim(pick(cells, among), PADDING)
         among = among[pc.equal(found, text).to_numpy()]
     return among
 
@@ -129,7 +104,7 @@ def _without_remarks(grid: Grid, body: Ints, profile: Profile) -> tuple[Ints, In
         if not (is_summary or is_remark):
             break
         aside.append(position)
-    marked = body[pc.starts_with(_pick(grid.columns[0], body), "#").to_numpy()]
+    marked = body[pc.starts_with(pick(grid.columns[0], body), "#").to_numpy()]
     if len(marked) < len(body) / 2 and len(grid.columns) > 1:
         rows = zip(marked, grid.texts(marked), strict=True)
         aside += [i for i, row in rows if profile.is_sparse(row) or row[0].startswith("# ")]

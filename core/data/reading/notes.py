@@ -48,9 +48,10 @@ def feature_notes(columns: list[Reading], rows: Ints) -> list[str]:
 
 def _odd_note(column: Reading, rows: Ints) -> str:
     odd = column.numbers.odd
+    first = quoted(column.cells[int(odd[0])].as_py())
     return (
         f"Treated {counted(len(odd), 'cell')} of {quoted(column.name)} as missing "
-        f"({in_rows(rows[odd])}), since {quoted(column.cells[int(odd[0])].as_py())} is not a number."
+        f"({in_rows(rows[odd])}), since {first} is not a number."
     )
 
 

@@ -1,21 +1,16 @@
 """Rows of a text file that have too many cells or too few, and files that stop short."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pyarrow.compute as pc
 
 from ...arrays import Ints
 from ...errors import InputError
 from ...words import counted
-from .cells import is_blank, is_number
-from .header import Profile, Row
+from .cells import is_blank
+from .grid import Grid, Row, pick
+from .header import Profile
+from .notation import is_number
 from .wording import in_rows, quoted
-
-if TYPE_CHECKING:
-    from .layout import Grid
 
 
 def cut_off(row: int, sign: str) -> InputError:
@@ -46,14 +41,14 @@ def header_shift(grid: Grid, header: int, body: Ints, names: Row, has_cells: lis
         return [*names[1:], ""]
     if n_names == usual - 1 and has_cells[usual - 1]:
         # R writes no name above its row names. Those differ in every row, and are no fractions.
-        first = grid.columns[0].take(body)
+        first = pick(grid.columns[0], body)
         if len(pc.unique(first)) == len(first) and (grid.lengths[body] == usual).all():
             return ["", *names[:-1]]
     return names
 
 
 def check_row_lengths(grid: Grid, body: Ints, names: Row, profile: Profile) -> list[str]:
-    """Refuse rows whose cells may have slipped into other columns. Note those that just end early."""
+    """Refuse rows whose cells may have slipped into other columns. Note those that end early."""
     if grid.lengths is None or len(body) == 0:
         return []
     lengths, rows = grid.lengths[body], grid.rows[body]
@@ -61,7 +56,7 @@ def check_row_lengths(grid: Grid, body: Ints, names: Row, profile: Profile) -> l
     width = max((j + 1 for j, name in enumerate(names) if name), default=usual)
     n_header = grid.lengths[: body[0]].max(initial=0)
     for j in range(max(width, min(n_header, usual)), len(grid.columns)):
-        extra = np.flatnonzero(~is_blank(grid.columns[j].take(body)))
+        extra = np.flatnonzero(~is_blank(pick(grid.columns[j], body)))
         if len(extra):
             raise InputError(
                 f"Row {rows[extra[0]]} has {lengths[extra[0]]} cells, but the table has {width} "
@@ -80,5 +75,6 @@ def check_row_lengths(grid: Grid, body: Ints, names: Row, profile: Profile) -> l
                 "columns. Add the cells that are missing, or remove that row."
             )
     return [
-        f"Found fewer than {width} cells in {in_rows(rows[short])}, and took the last ones as missing."
+        f"Found fewer than {width} cells in {in_rows(rows[short])}, and took the last ones as "
+        "missing."
     ]

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from numbers import Integral
-from typing import Any
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from ...arrays import Ints
 from ...errors import InputError
+from ..limits import check_file_shape
 from .wording import listed, quoted
 
-Cells = pa.ChunkedArray  # one column: text, or numbers where the format stores them as such
+Cells: TypeAlias = pa.ChunkedArray  # a column: text, or numbers if the format stores them as such
 ColumnKey = str | int  # a name, or a position from 0
 
 
@@ -32,12 +33,11 @@ class Table:
     label: int | None = None
     categorical: set[int] = field(default_factory=set)
     decimal_points: set[int] = field(default_factory=set)
-    # Columns already worked out, by position and kind.
-    readings: dict[tuple[int, str | None], Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.n_rows == 0:
             raise InputError("The file has no rows of data. Add rows below the column names.")
+        check_file_shape(self.n_rows, len(self.columns))
         self._name_columns()
 
     @property
@@ -84,7 +84,8 @@ def unique_names(names: Sequence[str]) -> list[str]:
     >>> unique_names(["a", "a", "a (2)"])
     ['a', 'a (3)', 'a (2)']
     """
-    taken, last_number, result = set(names), {}, []
+    taken, result = set(names), []
+    last_number: dict[str, int] = {}
     for name in names:
         unique = name
         if name in last_number:

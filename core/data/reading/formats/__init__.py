@@ -26,7 +26,7 @@ _OTHER_FORMATS = {
 
 
 def open_table(source: Source, sheet: str | int | None = None, header: bool | None = None) -> Table:
-    """Parse a file once. header matters only to text and sheets: other formats name their columns."""
+    """Parse a file once. header applies to delimited text and sheets, and to no other format."""
     if header not in (None, True, False):
         raise InputError(f"header is {header!r}. Give True, False, or None to have it decided.")
     name, content = load(source)

@@ -8,10 +8,10 @@ import arff
 import numpy as np
 
 from ....errors import InputError
-from ...limits import check_file_shape
+from ...limits import SPARE_ROWS, check_file_shape
+from ..grid import grid_from_rows
 from ..table import Table
-from .grid import grid_from_rows
-from .source import SPARE_ROWS, count_rows
+from .source import count_rows
 
 _START = re.compile(rb"(?i)(?:\s++|%[^\n]*+)*+@relation\s")
 # The library cuts the fraction off an “integer”, and knows no dates. As text, both arrive whole.
@@ -46,7 +46,7 @@ def read_arff(text: bytes) -> Table:
     try:
         content = arff.load(lines(), return_type=arff.DENSE_GEN)
         attributes = content["attributes"]
-        check_file_shape(max(n_rows - line_number - SPARE_ROWS, 0), len(attributes))
+        check_file_shape(n_rows - line_number, len(attributes), SPARE_ROWS)
         grid = grid_from_rows(rows(content["data"]))
     except InputError:
         raise

@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ....errors import InputError
-from ...limits import MAX_COLUMNS, check_file_shape
-from ..cells import is_number
-from ..layout import Grid, cut_table
+from ...limits import MAX_COLUMNS, SPARE_ROWS, check_file_shape
+from ..grid import Grid, grid_from_rows
+from ..layout import cut_table
+from ..notation import is_number
 from ..ragged import cut_off
 from ..table import Table
-from .grid import grid_from_rows
-from .source import SPARE_ROWS, count_rows
+from .source import count_rows
 
 WIDE_GAP = "  "  # two spaces or more, so that a cell may hold single ones
 SEPARATORS = ["\t", ";", ",", "|", " ", WIDE_GAP]  # of two that fit equally well, the first wins
@@ -35,9 +35,9 @@ def read_delimited(text: bytes, header: bool | None) -> Table:
     else:
         separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator))
     width = _usual_width(_sample_rows(sample, separator))
-    check_file_shape(max(n_rows - SPARE_ROWS, 0), width)
+    check_file_shape(n_rows, width, SPARE_ROWS)
 
-    grid = _read_regular(text, separator, width) or _read_irregular(text, separator)
+    grid = _read_regular(text, separator, width) or grid_from_rows(_rows(text, separator))
     grid.ends_mid_line = not text.endswith(b"\n")
     table, _ = cut_table(grid, header)
     table.separator = separator
@@ -72,7 +72,7 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 
 def _fit(sample: list[str], separator: str) -> float:
-    """Score a separator: it should give rows of one length, with whole numbers and words in them."""
+    """Score a separator: it should give rows of one length, and leave numbers and words whole."""
     rows = _sample_rows(sample, separator)
     width = _usual_width(rows)
     if width == 1:
@@ -114,11 +114,7 @@ def _read_regular(text: bytes, separator: str, width: int) -> Grid | None:
     return Grid(cells.columns, np.arange(1, n_lines + 1), np.full(n_lines, width))
 
 
-def _read_irregular(text: bytes, separator: str) -> Grid:
-    return grid_from_rows(_checked_rows(text, separator))
-
-
-def _checked_rows(text: bytes, separator: str) -> Iterator[list[str]]:
+def _rows(text: bytes, separator: str) -> Iterator[list[str]]:
     """Yield the rows, and refuse a stray quote, which would swallow the rows after it."""
     row_lines: list[str] = []
 

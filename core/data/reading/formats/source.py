@@ -13,14 +13,14 @@ from typing import IO
 from bs4 import UnicodeDammit
 
 from ....errors import InputError
-from ...limits import MAX_FILE_BYTES, MAX_ROWS, check_unpacked
+from ...limits import MAX_FILE_BYTES, MAX_ROWS, SPARE_ROWS, check_unpacked
 from ..wording import quoted
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
-SPARE_ROWS = 1_000  # for titles, headers and footers, before the data's own rows are counted
 # From the first sign of content to the end of the row, which a line break in quotes is not.
 _FILLED_ROW = re.compile(rb'[^\s,;|](?:[^\n"]++|"[^"]*+"|")*+')
+_NOTHING = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+")  # at most a byte-order mark
 
 
 def load(source: Source) -> tuple[str, bytes]:
@@ -49,6 +49,8 @@ def load(source: Source) -> tuple[str, bytes]:
             "Give the path of a table's file, or a file that is open in binary mode."
         ) from error
     _checked_size(len(content))
+    if _NOTHING.fullmatch(content):
+        raise InputError("The file is empty. Save or download the table again.")
     name = getattr(source, "name", None)
     return Path(name).name if name and isinstance(name, str) else "table", content
 
@@ -63,13 +65,11 @@ def _checked_size(n_bytes: int) -> int:
 
 
 def as_utf8(content: bytes) -> tuple[bytes, list[str]]:
-    """Return the text in UTF-8 with \\n for every line end, and a note if its encoding is a guess."""
+    """Return the text in UTF-8 with \\n for each line end, and a note if it was not Unicode."""
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, encoding = (decoded.unicode_markup or "").encode(), decoded.original_encoding or "utf-8"
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not text or text.isspace():
-        raise InputError("The file is empty. Save or download the table again.")
     note = f"Read the text as {encoding}. If letters look wrong, save the file as UTF-8."
     return text, [] if encoding.startswith("utf") else [note]
 
@@ -83,7 +83,8 @@ def count_rows(text: bytes) -> int:
     n_rows = sum(1 for _ in islice(_FILLED_ROW.finditer(text), most + 1))
     if n_rows > most or n_lines > 10 * most:
         raise InputError(
-            f"The file has {n_lines:,} lines and the limit is {MAX_ROWS:,} rows. Use a sample of it."
+            f"The file has {n_lines:,} lines and the limit is {MAX_ROWS:,} rows. "
+            "Use a sample of it."
         )
     return n_rows
 
@@ -96,7 +97,7 @@ def open_archive(content: bytes) -> zipfile.ZipFile:
 
 @contextmanager
 def damaged(format_name: str) -> Iterator[None]:
-    """Turn whatever a format's library raises into an InputError: each has many kinds of its own."""
+    """Turn whatever a format's library raises, of its many kinds, into an InputError."""
     try:
         yield
     except (InputError, MemoryError):

@@ -9,12 +9,11 @@ import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ....errors import InputError
-from ...limits import check_file_shape, check_unpacked
+from ...limits import SPARE_ROWS, check_file_shape, check_unpacked
+from ..grid import grid_from_rows
 from ..layout import cut_table
 from ..table import Table
 from ..wording import listed, quoted
-from .grid import grid_from_rows
-from .source import SPARE_ROWS
 
 BYTES_A_CELL = 32  # what calamine takes for each cell of a sheet's rectangle, filled or not
 _FILLED_CELL = re.compile(rb'[<:]c [^>]*?\br=["\']([A-Z]+)(\d+)["\'][^>]*(?<!/)>')
@@ -112,7 +111,7 @@ def _check_sheet_sizes(archive: zipfile.ZipFile) -> None:
                     n_columns = max(n_columns, *map(_column_number, set(letters)))
                 uses = np.array(_SHARED_TEXT_USE.findall(chunk), dtype=np.int64)
                 text_bytes += int(text_sizes.take(uses, mode="clip").sum())
-                check_file_shape(max(n_rows - SPARE_ROWS, 0), n_columns)
+                check_file_shape(n_rows, n_columns, SPARE_ROWS)
                 check_unpacked(max(text_bytes, n_rows * n_columns * BYTES_A_CELL))
 
 

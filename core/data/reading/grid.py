@@ -1,0 +1,74 @@
+"""Every cell of a sheet or a text file, before the table is found in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from ...arrays import Ints
+from ..limits import SPARE_ROWS, check_file_shape
+from .cells import tidy
+from .table import Cells
+
+Row = list[str]
+BATCH_CELLS = 500_000  # Python strings are large, so only so many exist at a time
+
+
+@dataclass
+class Grid:
+    columns: list[Cells]  # all text; short rows are filled up with blanks
+    rows: Ints  # each row's number in the file
+    lengths: Ints | None = None  # in a text file, how many cells each row has
+    ends_mid_line: bool = False
+
+    def texts(self, positions: Ints) -> list[Row]:
+        columns = [pick(cells, positions).to_pylist() for cells in self.columns]
+        return [[tidy(cell) for cell in row] for row in zip(*columns, strict=True)]
+
+
+def pick(cells: Cells, positions: Ints) -> Cells:
+    """Return the cells at these rising positions, without a copy where they are one run."""
+    if len(positions) == 0:
+        return cells[:0]
+    if positions[-1] - positions[0] + 1 == len(positions):
+        return cells[positions[0] : positions[-1] + 1]
+    # cells.take() would first join the chunks, which copies the whole column.
+    edges = np.cumsum([0, *map(len, cells.chunks)])
+    parts = np.split(positions, np.searchsorted(positions, edges[1:-1]))
+    chunks = zip(cells.chunks, parts, edges, strict=False)
+    return pa.chunked_array([chunk.take(part - edge) for chunk, part, edge in chunks if len(part)])
+
+
+def grid_from_rows(rows: Iterable[Row]) -> Grid:
+    """Number the rows from 1, and keep those that hold something."""
+    filled = ((number, row) for number, row in enumerate(rows, 1) if any(row))
+    numbers: list[int] = []
+    lengths: list[int] = []
+    batches, width, batch_rows = [], 1, 100
+    while batch := list(islice(filled, batch_rows)):
+        numbers += [number for number, _ in batch]
+        lengths += [len(row) for _, row in batch]
+        width = max(width, *lengths[-len(batch) :])
+        check_file_shape(len(numbers), width, SPARE_ROWS)
+        batches.append(_columns([row for _, row in batch]))
+        batch_rows = BATCH_CELLS // width
+    columns = [
+        pa.chunked_array(
+            [batch[j] if j < len(batch) else pa.repeat("", len(batch[0])) for batch in batches],
+            pa.string(),
+        )
+        for j in range(width)
+    ]
+    return Grid(columns, np.array(numbers, dtype=np.int64), np.array(lengths, dtype=np.int64))
+
+
+def _columns(rows: list[Row]) -> list[pa.Array]:
+    lists = pa.array([*rows, [""]], pa.list_(pa.string()))
+    starts, ends = lists.offsets.to_numpy()[:-2], lists.offsets.to_numpy()[1:-1]
+    blank = ends[-1]
+    return [
+        lists.values.take(np.where(starts + j < ends, starts + j, blank))
+        for j in range((ends - starts).max())
+    ]
