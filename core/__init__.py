@@ -7,6 +7,7 @@ from .data.builtin import load_dataset
 from .data.dataset import Dataset
 from .data.reading import read_table
 from .errors import InputError
+from .export.report import export_report
 from .export.script import export_script
 from .training.estimator import LinearClassifier
 from .training.run import Run
@@ -22,6 +23,7 @@ __all__ = [
     "Settings",
     "cross_validate",
     "diagnose",
+    "export_report",
     "export_script",
     "load_dataset",
     "read_table",
