@@ -2,6 +2,7 @@
 
 from ..analysis.outline import Outline
 from ..analysis.replay import Replay
+from ..arrays import Floats
 from ..training.metrics import METRICS
 from ..training.splits import split_key
 from ..words import METRIC_NAMES
@@ -20,6 +21,8 @@ from .panel import (
     slots,
 )
 
+MOST_WITH_NUMBERS = 7
+
 
 def metric_control(view: View) -> Control:
     return Control.of(view, "metric", "Score", {name: METRIC_NAMES[name] for name in METRICS})
@@ -31,38 +34,19 @@ def folds_panel(replay: Replay, view: View, ghost: Outline | None = None) -> Pan
     title, scores = METRIC_NAMES[metric.value], replay.metric(metric.value)
     folds = [str(number) for number in range(scores.shape[1])]
     means, floor = scores.mean(axis=1), replay.commonest_class_score(metric.value)
-    bars: Json = {
-        "type": "bar",
-        "x": slots(folds),
-        "y": scores[-1],
-        "width": 0.62 if len(folds) > 2 else 0.3,
-        "marker": {"color": faded(BLUE, 0.55), "line": {"color": BLUE, "width": 1}},
-        "texttemplate": "%{y:.3f}" if len(folds) <= 10 else "",
-        "textposition": "inside",
-        "insidetextanchor": "start",
-        "textangle": 0,
-        "customdata": [f"fold:{fold}" for fold in folds],
-        "hovertemplate": "%{y:.4f}<extra></extra>",
-        "showlegend": False,
-    }
-    traces = [bars]
+    traces = [_bars(scores[-1], faded(BLUE, 0.55), BLUE, 0.6)]
     shapes = [
         rule("y", float(means[-1]), ORANGE, "solid", name="Mean"),
         rule("y", floor, GREY, name=f"Always the commonest class: {floor:.3f}"),
     ]
     if ghost and ghost.status != "diverged":
         before = ghost.metric(metric.value, settings.positive)
+        named: Json = {"name": "Previous", "legendrank": 2000}
         if split_key(ghost.settings) == split_key(settings):
-            hollow = {"color": "rgba(0,0,0,0)", "line": {"color": GREY, "width": 1.5}}
-            outlines = {"y": before, "marker": hollow, "texttemplate": "", "hoverinfo": "skip"}
-            named = {"name": "Previous", "showlegend": True, "legendrank": 2000}
-            traces.append(
-                bars | outlines | named | {"hovertemplate": "", "width": bars["width"] + 0.12}
-            )
+            traces.append(_bars(before, faded(GREY, 0), GREY, 0.74) | named | {"hoverinfo": "skip"})
         else:
-            shapes.append(
-                rule("y", float(before.mean()), faded(ORANGE, 0.6), "dot", name="Previous")
-            )
+            shapes.append(rule("y", float(before.mean()), faded(ORANGE, 0.6), "dot", **named))
+    traces[0]["hovertemplate"] = "%{y:.4f}<extra></extra>"
 
     controls, scored_on = [metric], f"averaged over the {len(names)} classes"
     if metric.value == "accuracy":
@@ -72,30 +56,36 @@ def folds_panel(replay: Replay, view: View, ghost: Outline | None = None) -> Pan
         options = {str(code): f"Positive: {name}" for code, name in enumerate(names)}
         controls.append(Control("positive", "Positive class", options, str(replay.positive)))
     notes = [f"Mean {mean:.4f}, {scored_on}." for mean in means]
+    tracks = {"data.0.y": scores, "note": notes}
+    tracks |= {"layout.shapes.0.y0": means, "layout.shapes.0.y1": means}
+    x_axis = name_axis("Fold", folds, range=[-0.5, len(folds) - 0.5])
+    if len(folds) <= MOST_WITH_NUMBERS:  # under the bars, where no line crosses them
+        tracks["layout.xaxis.ticktext"] = ticks = [_ticks(frame) for frame in scores]
+        x_axis |= {"title": {"text": ""}, "ticktext": ticks[-1], "tickangle": 0}
     layout = {
-        "xaxis": name_axis("Fold", folds)
-        if len(folds) > 1
-        else name_axis("", ["Hold-out"], range=[-0.5, 0.5]),
+        "xaxis": x_axis,
         "yaxis": axis(title, range=[0, 1.04]),
         "shapes": shapes,
         "barmode": "overlay",
-        "showlegend": True,
         "uirevision": len(folds),
     }
-    tracks = {
-        "data.0.y": scores,
-        "layout.shapes.0.y0": means,
-        "layout.shapes.0.y1": means,
-        "note": notes,
+    panel = Panel("folds", f"{title} per fold", traces, layout, notes[-1], controls)
+    panel.epochs, panel.tracks, panel.click = replay.epochs, tracks, "rows"
+    return panel
+
+
+def _bars(scores: Floats, fill: str, edge: str, width: float) -> Json:
+    folds = range(len(scores))
+    return {
+        "type": "bar",
+        "x": slots(folds),
+        "y": scores,
+        "width": width if len(scores) > 2 else width / 2,
+        "marker": {"color": fill, "line": {"color": edge, "width": 1.2}},
+        "customdata": [f"fold:{fold}" for fold in folds],
     }
-    return Panel(
-        "folds",
-        f"{title} per fold",
-        traces,
-        layout,
-        notes[-1],
-        controls,
-        replay.epochs,
-        tracks,
-        "rows",
-    )
+
+
+def _ticks(scores: Floats) -> list[str]:
+    names = [f"Fold {fold}" for fold in range(len(scores))] if len(scores) > 1 else ["Hold-out"]
+    return [f"<b>{score:.3f}</b><br>{name}" for name, score in zip(names, scores, strict=True)]

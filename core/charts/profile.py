@@ -35,7 +35,7 @@ def _balance(data: Dataset) -> Panel:
         "hovertemplate": "%{hovertext}: %{y:,} rows<extra></extra>",
     }
     layout = {"xaxis": name_axis("", names, 16 if len(names) <= 4 else 9), "yaxis": axis("Rows")}
-    note = f"Always answering the commonest class is right {counts.max() / counts.sum():.0%} of the time."
+    note = f"Always answering the commonest class gets {counts.max() / counts.sum():.0%} right."
     return Panel("balance", "Class balance", [bars], layout | {"uirevision": data.name}, note)
 
 
@@ -87,7 +87,7 @@ def _ranges(name: str, title: str, names: list[str], ends: Floats, colour: str, 
         ]
         widths = (highest - lowest)[highest > lowest]
         if len(widths) > 1:
-            note += f"The widest is {number(widths.max() / widths.min())} times as wide as the narrowest."
+            note += f"The widest is {number(widths.max() / widths.min())} times the narrowest."
     layout = {
         "xaxis": axis("Value"),
         "yaxis": name_axis("", names, 24, range=[len(names) - 0.5, -0.5], tickfont={"size": 11}),

@@ -18,10 +18,9 @@ DIGEST_LENGTH = 16
 
 @dataclass(frozen=True)
 class Choices:
-    """The arguments of read_table. None lets the reader decide."""
+    """Arguments of read_table. None lets the reader decide, and a kind can leave a column out."""
 
     target: str | None = None
-    ignore: tuple[str, ...] = ()
     sheet: str | None = None
     header: bool | None = None
     kinds: tuple[tuple[str, str], ...] = ()
@@ -42,7 +41,7 @@ class Choices:
             match name, value:
                 case ("target" | "sheet", str()) | ("header", bool()):
                     values[name] = value
-                case "ignore" | "classes", list() if _all_text(value):
+                case "classes", list() if _all_text(value):
                     values[name] = tuple(value)
                 case "kinds", dict() if _all_text(value.values()):
                     values[name] = tuple(sorted(value.items()))

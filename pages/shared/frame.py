@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
+from core import InputError
+
 from .address import read_address, write_address
 from .departures import watch_for_departure
 from .missing_file import ask_for_file
+from .text import say
 from .visit import Visit
 from .widgets import apply_changes
 
@@ -23,10 +26,10 @@ def show_page(name: str, show: Callable[[Visit], None], pages: Mapping[str, st.P
     unseen = st.container(key="unseen")
     with unseen:
         write_address(visit)
-    if visit.shelf.has(visit.current.source):
-        show(visit)
-    else:
-        ask_for_file(visit)
+    try:
+        (show if visit.shelf.has(visit.current.source) else ask_for_file)(visit)
+    except InputError as error:  # such as a local file that has since been moved
+        say(str(error), "bad")
     visit.jobs.stop_unwatched(spare=("train", visit.current.training))
     with unseen:
         _rerun_on_news(visit.jobs.busy)

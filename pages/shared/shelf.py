@@ -5,14 +5,15 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 
 import streamlit as st
-from core.data.reading import Table, open_table, to_dataset
 
 from core import Dataset, InputError, load_dataset
 from core.data.builtin import BUILT_IN
+from core.data.reading import Table, likeliest_target, open_table, to_dataset
 from core.records.experiment import DIGEST_LENGTH, Choices, Source
 
 MAX_UPLOADS = 10
@@ -48,13 +49,27 @@ class Shelf:
             source = self.sources.get(file.digest, Source(name, file.digest))
             file.table(source.choices.sheet, source.choices.header)
             self.files[file.digest], self.sources[file.digest] = file, source
-        return self.sources[file.digest]
+        return self.source(file.digest)
 
     def has(self, source: Source) -> bool:
         return not source.digest or source.digest in self.files
 
     def source(self, key: str) -> Source:
-        return self.sources.get(key) or Source(key)
+        """Return the dataset list's entry for a key, with the latest choices for reading it."""
+        if key not in self.files:
+            return Source(key)
+        return self.choose(self.sources[key])
+
+    def choose(self, source: Source) -> Source:
+        """Keep these choices for a file. Its label column is named, so that it cannot shift."""
+        if source.choices.target is None:
+            target = likeliest_target(self.table(source), dict(source.choices.kinds))
+            source = replace(source, choices=replace(source.choices, target=target))
+        self.sources[source.digest] = source
+        return source
+
+    def table(self, source: Source) -> Table:
+        return self.files[source.digest].table(source.choices.sheet, source.choices.header)
 
     def dataset(self, source: Source) -> Dataset:
         if source.digest:
@@ -65,7 +80,7 @@ class Shelf:
         """Return the dataset list, files first, with a different title for each key."""
         titles, seen = {}, Counter[str]()
         for key in [*self.files, *BUILT_IN]:
-            title = self.source(key).title
+            title = (self.sources.get(key) or Source(key)).title
             seen[title] += 1
             titles[key] = title if seen[title] == 1 else f"{title} ({seen[title]})"
         return titles
@@ -98,7 +113,6 @@ def _convert(table: Callable[[str | None, bool | None], Table], choices: Choices
     return to_dataset(
         table(choices.sheet, choices.header),
         target=choices.target,
-        ignore=choices.ignore,
         kinds=dict(choices.kinds),
         classes=choices.classes,
     )

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
+import pandas as pd
 import streamlit as st
 
 from .visit import Visit
@@ -123,6 +124,16 @@ def view_dropdown(
 def view_value(visit: Visit, name: str, choices: Mapping[str, str]) -> str:
     value = visit.view.get(name, "")
     return value if value in choices else next(iter(choices))
+
+
+def table_editor(table: pd.DataFrame, action: Action, shape: object, **options: Any) -> None:
+    """Call action with all edits so far, by row and column. Only a new shape renews the editor."""
+    old = st.session_state.get("bindings", {}).get("editor")
+    state = old.value if old and old.shape == shape else None
+    key = bind(
+        "editor", state, lambda new: new["edited_rows"] and action(new["edited_rows"]), shape
+    )
+    st.data_editor(table, key=key, **options)
 
 
 def file_drop(label: str, action: Callable[[str, bytes], object], **options: Any) -> None:

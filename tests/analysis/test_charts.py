@@ -75,12 +75,14 @@ def test_number_like_class_names_get_one_equal_slot_each(labels):
 
 def test_names_reach_plotly_as_text():
     data = Dataset.from_arrays(
-        np.eye(8)[:, :2], ["<b>", "<a href=x>"] * 4, feature_names=["<i>", "&"]
+        np.eye(8)[:, :2], ["<u>", "<a href=x>"] * 4, feature_names=["<i>", "&"]
     )
     panels = run_scene(Replay.of(cross_validate(data, Settings(folds=2))), {}).panels
     for panel in figures(Scene(panels + profile_panels(data, "standard"))).values():
-        drawn = json.dumps([panel["data"], panel["layout"]]).replace("<extra></extra>", "")
-        assert "<" not in drawn
+        drawn = json.dumps([panel["data"], panel["layout"]])
+        assert "<a" not in drawn
+        assert "<i" not in drawn
+        assert "<u" not in drawn
 
 
 def test_a_diverged_run_shows_no_score():

@@ -9,7 +9,6 @@ names = st.text(min_size=1, max_size=12)
 choices = st.builds(
     Choices,
     target=st.none() | names,
-    ignore=st.lists(names, max_size=3).map(tuple),
     sheet=st.none() | names,
     header=st.none() | st.booleans(),
     kinds=st.dictionaries(names, names, max_size=2).map(lambda kinds: tuple(sorted(kinds.items()))),

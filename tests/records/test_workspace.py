@@ -26,7 +26,7 @@ def test_each_format_version_has_a_sample():
 
 
 def test_version_1_opens_whole():
-    choices = Choices("Art", ("id",), "Blatt 2", True, (("Zone", "category"),), ("a", "B"))
+    choices = Choices("Art", "Blatt 2", True, (("Zone", "category"),), ("a", "B"))
     table = Source("Größen.xlsx", "0123456789abcdef", choices)
     current = Experiment(table, Settings("softmax", learning_rate=0.37, positive="a"))
     first = Experiment(Source("breast_cancer"), Settings(scale_on="all", split="kfold"))
