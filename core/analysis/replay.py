@@ -102,8 +102,8 @@ def _margin_edges(run: Run, records: Ints) -> Floats:
         scores = _scores(fold, rows, run.history.w[number, some], run.history.b[number, some])
         found.append(margins(scores, run.data.y[rows]))
     lows, highs = np.quantile(np.hstack(found), [0.002, 0.995], axis=1)
-    reach = 2 * max(-lows[0], highs[0], 1e-300)  # a wild early epoch must not squeeze the last
-    low, high = np.clip(lows.min(), -reach, 0), np.clip(highs.max(), 0, reach)
+    slack = (max(highs[0], 0) - min(lows[0], 0)) / 4  # a wild epoch must not squeeze the last
+    low, high = min(max(lows.min(), lows[0] - slack), 0), max(min(highs.max(), highs[0] + slack), 0)
     n_bins = 36 if run.data.n_classes <= 4 else 20  # each bin is a bar for each class
     width = (high - low) / n_bins or 1.0
     return width * np.arange(min(np.floor(low / width), -3), max(np.ceil(high / width), 3) + 1)

@@ -17,7 +17,7 @@ def fold_control(run: Run, view: View) -> Control:
 
 def confusion_panel(replay: Replay, view: View) -> Panel:
     names = replay.run.data.class_names
-    cells = Control.of(view, "cells", "Cells", {"counts": "Counts", "shares": "Shares"})
+    cells = Control.of(view, "cells", "Cells", {"counts": "Counts", "shares": "Row shares"})
     fold = fold_control(replay.run, view)
     counts = (
         replay.confusions.sum(axis=1)
@@ -54,20 +54,9 @@ def confusion_panel(replay: Replay, view: View) -> Panel:
         "uirevision": len(names),
     }
     total, right = int(true.sum()), np.trace(counts, axis1=1, axis2=2)
-    reading = "Each row adds up to 100%." if shares else "Click a cell to see its rows."
-    notes = [
-        f"{counted(total - n, 'mistake')} in {counted(total, 'test row')}. {reading}" for n in right
-    ]
+    notes = [f"{counted(total - n, 'mistake')} in {counted(total, 'test row')}." for n in right]
     controls = [cells, fold] if len(replay.run.folds) > 1 else [cells]
-    tracks = {"data.0.z": values, "note": notes}
-    return Panel(
-        "confusion",
-        "Confusion",
-        [heatmap],
-        layout,
-        notes[-1],
-        controls,
-        replay.epochs,
-        tracks,
-        "rows",
-    )
+    panel = Panel("confusion", "Confusion", [heatmap], layout, notes[-1], controls, replay.epochs)
+    panel.tracks, panel.click = {"data.0.z": values, "note": notes}, "rows"
+    panel.click_hint = "Click a cell to see its rows."
+    return panel

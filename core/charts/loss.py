@@ -17,8 +17,9 @@ def loss_panel(replay: Replay, view: View, ghost: Outline | None = None, until: 
     """until is the epoch that a run still in training is heading for."""
     run = replay.run
     curves = Control.of(view, "curves", "Curves", {"mean": "Mean and range", "folds": "Each fold"})
-    axes = Control.of(view, "axes", "Axes", AXES)
     baseline = float(np.mean([baseline_loss(fold) for fold in run.folds]))
+    blew_up = run.train_loss.max() > 30 * np.log(run.data.n_classes)  # its end would look like 0
+    axes = Control.of({"axes": "log"} | dict(view) if blew_up else view, "axes", "Axes", AXES)
     last = max(until, int(run.epochs[-1]), 1)
     level = run.settings.trainer == "sklearn"
     if ghost and ghost.settings.trainer != "sklearn":

@@ -68,9 +68,7 @@ def _histogram(replay: Replay) -> Panel:
     total = int(counts[-1].sum())
     wrong = counts[..., edges[1:] <= 0].sum(axis=(1, 2))
     tracks = {f"data.{place}.y": counts[:, place] for place in range(len(names))}
-    notes = [
-        f"{n:,} of {counted(total, 'row')} in the shade, on the wrong side of zero." for n in wrong
-    ]
+    notes = [f"{n:,} of {counted(total, 'row')} on the wrong side (shaded)." for n in wrong]
     return Panel(
         "margins", "Margins", traces, layout, tracks=tracks | {"note": notes}, click="rows"
     )

@@ -63,6 +63,7 @@ class Panel:
     epochs: Ints | Sequence[int] = ()
     tracks: dict[str, Any] = field(default_factory=dict)
     click: str = ""
+    click_hint: str = ""  # follows the note, where clicks work
     tall: bool = False  # two rows of the grid high
 
 

@@ -147,7 +147,8 @@ class Chart {
       panel = withValue(panel, path.split("."), values[frame]);
     }
     this.title.textContent = panel.title;
-    this.note.textContent = evidence ? `Look here: ${evidence}` : panel.note;
+    const hint = panel.click && this.stage.send ? panel.click_hint : "";
+    this.note.textContent = evidence ? `Look here: ${evidence}` : `${panel.note} ${hint}`;
     this.element.classList.toggle("dl-evidence", Boolean(evidence));
     this.element.ariaLabel = `${panel.title}. ${panel.note}`;
 

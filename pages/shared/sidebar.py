@@ -16,7 +16,7 @@ from .visit import Visit
 from .widgets import bind, button, dropdown, number_box, switch
 
 RATE_STOPS = [float(f"{m}e{power}") for power in range(-12, 4) for m in (1, 2, 5)] + [MAX_RATE]
-_FOLDS = {1: "Single hold-out"} | {count: f"{count} folds" for count in range(2, MAX_FOLDS + 1)}
+_FOLDS = {1: "Hold-out"} | {count: f"{count} folds" for count in range(2, MAX_FOLDS + 1)}
 
 
 def sidebar(visit: Visit) -> None:

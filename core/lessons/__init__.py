@@ -1,0 +1,1 @@
+"""Lessons for showing colleagues. They are data: add one to lessons.toml."""

@@ -1,0 +1,72 @@
+"""The numbers that a lesson's text may quote about a run."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..analysis.luck import luck_steps
+from ..analysis.replay import Replay
+from ..analysis.yardsticks import baseline_loss, safe_rate
+from ..arrays import Floats
+from ..steps import finish
+from ..training.run import Run
+from ..training.train import cross_validate
+
+SEEDS = 200
+
+
+class Facts:
+    """Each field of the run's Settings, the mean of each column of its scores, and these."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.n_rows, self.n_features = run.data.X.shape
+        self.n_classes = run.data.n_classes
+        self.rows_trained_on = len(run.folds[0].train)
+        self.rows_tested = int(run.confusion().sum())
+        self.mistakes = self.rows_tested - int(run.confusion().trace())
+        self.train_loss = float(run.train_loss[:, -1].mean())
+        self.largest_value = float(run.data.magnitudes.max())
+        self.smallest_column = float(run.data.magnitudes.min())
+        self.class_counts = run.data.class_counts.tolist()
+        self.confusion = run.confusion().tolist()
+
+    def __getattr__(self, name: str) -> Any:
+        return {**self.run.scores().mean(), **vars(self.run.settings)}[name]
+
+    @property
+    def guessing_loss(self) -> float:
+        return baseline_loss(self.run.folds[0])
+
+    @property
+    def commonest_class_f1(self) -> float:
+        return Replay.of(self.run, limit=1).commonest_class_score("f1")
+
+    @property
+    def times_safe_rate(self) -> float:
+        return self.learning_rate / safe_rate(self.run.folds[0], self.run.settings)
+
+    @property
+    def sklearn_accuracy(self) -> float:
+        """That of standardised LogisticRegression on the same folds."""
+        settings = replace(self.run.settings, trainer="sklearn", scaling="standard")
+        return float(cross_validate(self.run.data, settings).scores().accuracy.mean())
+
+    @cached_property
+    def luck(self) -> Floats:
+        """The accuracy with each seed."""
+        return finish(luck_steps(self.run.data, self.run.settings, SEEDS)).accuracy.to_numpy()
+
+    @property
+    def seeds(self) -> int:
+        return len(self.luck)
+
+    @property
+    def perfect_seeds(self) -> int:
+        return int(np.count_nonzero(self.luck == 1))
+
+    @property
+    def mean_over_seeds(self) -> float:
+        return float(self.luck.mean())
