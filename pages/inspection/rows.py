@@ -17,7 +17,7 @@ from pages.shared.widgets import bind, button, dropdown
 
 from .look import Look
 
-LIST_HEIGHT = 428
+LIST_HEIGHT = 420
 
 
 def show(look: Look) -> None:
@@ -26,7 +26,7 @@ def show(look: Look) -> None:
     choice = Choice.named(run, visit.view.get("rows", ""), fold)
     say("Click a cell or a bar to list its test rows. Pick a row to see what pushed it there.")
     look.play(
-        choosing_scene(replay, visit.view, choice), "choosing", "215px", partial(_list, visit)
+        choosing_scene(replay, visit.view, choice), "choosing", "235px", partial(_list, visit)
     )
 
     key = visit.bench.experiment, at

@@ -1,13 +1,12 @@
 """One update in numbers: step through an epoch, a row or a batch at a time."""
 
 from functools import partial
+from typing import Literal
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core import Run
-from core.analysis.inspection.frames import row_numbers
 from core.analysis.inspection.update import (
     ROWS_KEPT,
     Update,
@@ -15,16 +14,10 @@ from core.analysis.inspection.update import (
     epoch_steps,
     gap_to_trainer,
 )
-from core.charts.inspection.parts import brief
-from core.charts.inspection.update import (
-    batch_table,
-    formula,
-    step_panel,
-    weight_names,
-    weights_table,
-)
+from core.charts.inspection.formula import WEIGHT_DIGITS, formula, introduction, weight_names
+from core.charts.inspection.update import batch_table, step_panel, weights_table
 from core.charts.panel import Scene
-from core.words import counted, number
+from core.words import number
 from pages.shared.layout import row
 from pages.shared.stage import stage
 from pages.shared.text import say
@@ -33,7 +26,7 @@ from pages.shared.widgets import bind, button, number_box, view_dropdown
 
 from .look import Look
 
-TABLE_HEIGHT = 400  # as Streamlit draws a long one
+TABLE_HEIGHT = 400
 
 
 def show(look: Look) -> None:
@@ -48,7 +41,8 @@ def show(look: Look) -> None:
     if len(run.epochs) == 1:
         say("This run has no finished epoch to step through.", "info")
         return
-    output = look.choose_class({"own": "The row's class"}) if run.coef.shape[1] > 1 else "0"
+    own = {"own": "The row's class"} if run.settings.rows_per_batch(len(run.data.y)) == 1 else {}
+    output = look.choose_class(own) if run.coef.shape[1] > 1 else "0"
     fold, at = look.choose_fold(), max(run.record_of(look.epoch), 1)
     number_of_epoch, n_steps = int(run.epochs[at]), count_steps(run, fold)
     step = int(visit.view.get("step", 1))
@@ -72,7 +66,10 @@ def show(look: Look) -> None:
     j = update.moved_most(k) if weight == "largest" else int(weight)
 
     with st.container(border=True, gap="xsmall"):
-        say(_setting(run, update, k, names[j]), lead=f"Step {step:,} of {n_steps:,}.")
+        words = introduction(run.data, update, k, j)
+        if run.settings.schedule != "constant":
+            words += f" The schedule makes this epoch's rate {number(update.rate, 5)}."
+        say(words, lead=f"Step {step:,} of {n_steps:,}.")
         st.latex(formula(run.data, update, k, j))
         if step == n_steps:
             gap = gap_to_trainer(run, fold, number_of_epoch, update.after)
@@ -106,32 +103,6 @@ def _transport(visit: Visit, run: Run, at: int, step: int, n_steps: int) -> None
         button("Last step", partial(go, epochs[at], n_steps), disabled=step == n_steps)
 
 
-def _setting(run: Run, update: Update, k: int, weight: str) -> str:
-    """Say which rows the step meets, and what the formula's letters stand for."""
-    data, rule, rows = run.data, update.rule, update.rows
-    scored = brief(data.class_names[k if run.coef.shape[1] > 1 else 1])
-    letter, yes, no = ("the target t", "1", "0") if rule.softmax else ("y", "+1", "−1")
-    if len(rows) == 1:
-        own = brief(data.class_names[data.y[rows[0]]])
-        words = (
-            f"Row {row_numbers(data, rows)[0]} is “{own}” and these weights score “{scored}”, so "
-            f"{letter} = {yes if update.signs[k, 0] > 0 else no}."
-        )
-    else:
-        words = (
-            f"The batch has n = {counted(len(rows), 'row')}. These weights score “{scored}”, so "
-            f"{letter} is {yes} for a row of that class and {no} for any other."
-        )
-    words += f" Weight j is that of “{brief(weight, 40)}”."
-    if run.settings.balance:
-        words += " c is the class weight."
-    if rule.l2:
-        words += " λ is the L2 penalty."
-    if run.settings.schedule != "constant":
-        words += f" The schedule makes this epoch's rate {number(update.rate, 5)}."
-    return words
-
-
 def _details(visit: Visit, run: Run, update: Update, k: int) -> None:
     left, right = st.columns([4, 3], gap="xsmall")
     with left:
@@ -148,6 +119,8 @@ def _details(visit: Visit, run: Run, update: Update, k: int) -> None:
 
 
 def _numbers(table: pd.DataFrame) -> None:
-    digits = st.column_config.NumberColumn(format="%.5g")
-    columns = dict.fromkeys(table.select_dtypes(np.float64), digits)
-    st.dataframe(table, hide_index=True, column_config=columns)
+    digits = dict.fromkeys(table.select_dtypes(float), 5)
+    digits |= {"Before": WEIGHT_DIGITS, "After": WEIGHT_DIGITS}
+    columns = {name: st.column_config.NumberColumn(format=f"%.{n}g") for name, n in digits.items()}
+    height: int | Literal["content"] = TABLE_HEIGHT if len(table) > 10 else "content"
+    st.dataframe(table, height=height, hide_index=True, column_config=columns)

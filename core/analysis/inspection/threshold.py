@@ -15,7 +15,7 @@ from ...training.run import Run
 from .frames import affordable_records, scored_pieces
 
 THRESHOLDS = np.arange(101) / 100
-CURVE_POINTS = 400
+CURVE_POINTS = 600
 CALIBRATION_BINS = 10
 
 

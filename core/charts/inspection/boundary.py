@@ -42,7 +42,7 @@ def boundary_scene(run: Run, boundary: Boundary, controls: list[Control]) -> Sce
     for place, colour in enumerate(COLOURS[:n_colours]):
         fill = {"fill": "toself", "fillcolor": faded(colour, 0.17)}
         outlines = [_outlines(regions[place::n_colours]) for regions in boundary.regions]
-        add_moving(line([], [], "", faded(colour, 0.7), width=1, **fill), outlines)
+        add_moving(line([], [], "", faded(colour, 0.7), width=2, **fill), outlines)
     traces += [
         _rows(run, boundary, place, is_test)
         for is_test in (False, True)

@@ -22,9 +22,7 @@ def margins_scene(run: Run, growth: Growth) -> Scene:
         panels[0].note += f" From a sample of {growth.n_rows:,} of {growth.n_tested:,} test rows."
     if len(epochs) > 1:
         functional, geometric = (_over_epochs(epochs, *kind) for kind in kinds)
-        functional.data.append(line(epochs, growth.length, "‖w‖", ORANGE, "dash", **GROWS))
-        reach = span(growth.functional.quantiles, growth.length)
-        functional.layout["yaxis"] = axis("Functional margin", reach)
+        _add_length(functional, epochs, growth)
         panels += [functional, geometric]
     length = "‖w‖" if run.coef.shape[1] == 1 else "Median ‖w‖"
     figures = {
@@ -70,3 +68,15 @@ def _over_epochs(epochs: Ints, kind: str, spread: Spread, colour: str) -> Panel:
         "showlegend": True,
     }
     return Panel(f"{kind.lower()}-epochs", f"{kind} margins over the epochs", traces, layout)
+
+
+def _add_length(panel: Panel, epochs: Ints, growth: Growth) -> None:
+    """Draw ‖w‖ on an axis of its own, with its zero level with the margin's."""
+    low, high = span(growth.functional.quantiles)
+    high = max(high, -low) or 1.0
+    longest = span(growth.length)[1] or 1.0
+    name = "‖w‖, on the right axis"
+    panel.data.append(line(epochs, growth.length, name, ORANGE, "dash", yaxis="y2", **GROWS))
+    panel.layout["yaxis"] = axis("Functional margin", range=[low, high])
+    right = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
+    panel.layout["yaxis2"] = axis("‖w‖", range=[low / high * longest, longest], **right)

@@ -38,7 +38,7 @@ def named_bars(
         "xaxis": axis(title, (0,), zeroline=True, zerolinecolor="#8A8F98"),
         "yaxis": name_axis("", names, 24, autorange="reversed"),
         "bargap": 0.25 if len(names) > 3 else 0.6,
-        "uirevision": str(names),
+        "uirevision": str(values),
     }
     return bars, layout
 

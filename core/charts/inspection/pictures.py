@@ -23,7 +23,7 @@ def inked(data: Dataset, rows: Ints) -> Floats:
 def beside_row(data: Dataset, row: int, values: Floats, words: str) -> tuple[list[Json], Json]:
     """Return the traces and layout of a row's picture, next to a signed number for each pixel."""
     picture = inked(data, np.array([row]))
-    sheet = Sheet(picture.shape[1:], 2, 2, caption=0.16)
+    sheet = Sheet(picture.shape[1:], 2, 2, caption=0.22)
     signed = values.reshape(picture.shape) / (np.abs(values).max() or 1)
     blank = np.full_like(picture, np.nan)
     traces = [
@@ -58,7 +58,7 @@ class Sheet:
 
     def captions(self, texts: list[str], **options: object) -> Json:
         """texts are read by Plotly, so a user's words must have been through as_text."""
-        x, y = self.lefts + (self.width - 1) / 2, self.tops + self.height - 0.5
+        x, y = self.lefts + (self.width - 1) / 2, self.tops + 1.05 * self.height - 0.5
         places = {"x": x[: len(texts)], "y": y[: len(texts)], "textposition": "bottom center"}
         plain = {"hoverinfo": "skip", "cliponaxis": False}
         return {"type": "scatter", "mode": "text", "text": texts, **places, **plain, **options}

@@ -13,11 +13,26 @@ from ...words import number
 from ..confusion import confusion_panel
 from ..folds import folds_panel
 from ..margins import margins_panel
-from ..panel import BLUE, GREY, ORANGE, RED, Json, Panel, Scene, View, as_text, axis, line, rule
+from ..panel import (
+    BLUE,
+    GREY,
+    ORANGE,
+    RED,
+    Json,
+    Panel,
+    Scene,
+    View,
+    as_text,
+    axis,
+    line,
+    name_axis,
+    rule,
+)
 from .parts import brief, named_bars, playing, points, span
 from .pictures import INK, Sheet, beside_row, inked
 
 NAMED_PUSHES = 6
+MOST_TICKS = 12
 _PICKED = {"type": "rect", "line": {"color": ORANGE, "width": 3}}
 
 
@@ -25,17 +40,18 @@ def choosing_scene(replay: Replay, view: View, choice: Choice) -> Scene:
     """The Train page's clickable charts, small, with the choice outlined."""
     panels = [confusion_panel(replay, view), margins_panel(replay, {}), folds_panel(replay, view)]
     for panel in panels:
-        panel.controls, panel.note, panel.layout["showlegend"] = [], "", False
+        panel.controls, panel.note, panel.click_hint = [], "", ""
         del panel.tracks["note"]
     confusion, margins, folds = panels
+    folds.tracks = {path: track for path, track in folds.tracks.items() if "shapes" not in path}
+    folds.layout |= {"shapes": [], "showlegend": False}
     if len(replay.run.folds) > 1:
         margins.title += ", all folds"
-    if len(replay.run.data.class_names) > 4:
-        confusion.data[0]["texttemplate"] = ""
-    elif len(replay.run.data.class_names) > 2:
-        confusion.data[0]["textfont"] = {"size": 13}
-    if len(replay.run.folds) > 6:
-        folds.data[0]["texttemplate"] = ""
+    _shrink(confusion, replay.run.data.n_classes)
+    if len(replay.run.folds) > 5:  # their scores would not fit under the bars
+        folds.layout["xaxis"] = name_axis("Fold", [*map(str, range(len(replay.run.folds)))])
+        _thin_ticks(folds.layout["xaxis"])
+        folds.tracks = {"data.0.y": folds.tracks["data.0.y"]}
     whole_height = {"yref": "paper", "y0": 0, "y1": 1}
     if choice.true is not None and choice.predicted is not None:
         _outline(confusion, **_around("x", choice.predicted), **_around("y", choice.true))
@@ -108,6 +124,20 @@ def _pushes(run: Run, story: Story) -> Panel:
     names, values, colours = zip(*rows, ("An average row", story.average, GREY), strict=True)
     bars, layout = named_bars(names, np.array(values), colours, "These add up to the margin")
     return replace(panel, data=[bars], layout=layout)
+
+
+def _shrink(confusion: Panel, n_classes: int) -> None:
+    if n_classes > 2:
+        confusion.data[0]["textfont"] = {"size": 13 if n_classes <= 5 else 10}
+    if n_classes > 5:
+        for name in ("xaxis", "yaxis"):
+            _thin_ticks(confusion.layout[name])
+
+
+def _thin_ticks(names: Json) -> None:
+    step = 1 + (len(names["tickvals"]) - 1) // MOST_TICKS
+    names |= {part: names[part][::step] for part in ("tickvals", "ticktext")}
+    names["tickfont"] = {"size": 11}
 
 
 def _around(direction: str, slot: int) -> Json:

@@ -35,7 +35,7 @@ def threshold_scene(
     _mark(precision_recall, scores["recall"], scores["precision"])
     panels.insert(0, _confusion(run, records, counts if code else counts[:, ::-1, ::-1], percent))
     headline = [_figure(METRIC_NAMES[name], values) for name, values in scores.items()]
-    headline[0].label += f" at threshold {percent / 100:g}"
+    headline[0].label += f" at {percent / 100:g}" + ", rows pooled" * (len(run.folds) > 1)
     return playing(run, run.epochs[records], panels, headline=headline)
 
 

@@ -48,7 +48,11 @@ def largest_panel(run: Run, paths: Paths, fold: int | None, output: int) -> Pane
     data, top = run.data, paths.largest(len(COLOURS))
     w, low, high = paths.w[:, top], paths.low[:, top], paths.high[:, top]
     names = [data.feature_names[j] for j in top]
-    bars, layout = named_bars(names, w[-1], COLOURS[: len(top)], "Weight, on the scaled feature")
+    colours = COLOURS[: len(top)]
+    bars, layout = named_bars(names, w[-1], colours, "Weight, on the scaled feature")
+    # Pale inside, so that a whisker shows on its bar.
+    bars["marker"] = {"color": [faded(one, 0.45) for one in colours]}
+    bars["marker"]["line"] = {"color": colours, "width": 2.5}
     layout["xaxis"]["autorangeoptions"]["include"] = span(low, high)
     favoured = data.class_names[output if run.coef.shape[1] > 1 else 1]
     note = f"Above zero, more of a feature speaks for “{brief(favoured)}”."
@@ -64,7 +68,7 @@ def largest_panel(run: Run, paths: Paths, fold: int | None, output: int) -> Pane
 def pictures_panel(run: Run, pictures: Floats, fold: int | None) -> Panel:
     """pictures is frames × outputs × height × width."""
     count = pictures.shape[1]
-    sheet = Sheet(pictures.shape[2:], count, int(np.sqrt(count)), caption=0.25)
+    sheet = Sheet(pictures.shape[2:], count, int(np.ceil(np.sqrt(count))), caption=0.35)
     names = [f"<b>{as_text(name, 12)}</b>" for name in run.data.class_names[-count:]]
     traces = [sheet.heatmap(pictures[-1], SIGNED), sheet.captions(names, textfont={"size": 16})]
     note = "Blue where a higher pixel value speaks for the class, and red where against it."
@@ -105,7 +109,7 @@ def contours_panel(run: Run, contours: Contours, records: Ints) -> Panel:
     others = ["the intercept"] * run.settings.fits_intercept
     others += ["the other classes' weights"] * run.settings.uses_softmax
     if others:
-        note += f" It is a slice, with {' and '.join(others)} as they are at the end."
+        note += f" It is a slice, at the final values of {' and '.join(others)}."
     if contours.n_rows < len(run.folds[contours.fold].train):
         note += f" Measured on a sample of {contours.n_rows:,} rows."
     layout = {"xaxis": across, "yaxis": up, "uirevision": f"{path[-1]}"}

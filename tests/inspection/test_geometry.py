@@ -1,0 +1,146 @@
+"""Regions, loss contours and geometric margins, against the model's own answers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.decomposition import PCA
+from sklearn.metrics import log_loss
+
+from core import Settings, cross_validate, load_dataset
+from core.analysis.inspection.boundary import Plane, boundary_steps
+from core.analysis.inspection.margins import growth_steps, margins_and_lengths
+from core.analysis.inspection.weights import Contours, Paths, weight_pictures
+from core.steps import finish
+from tests.inspection.runs import CASES, run_of
+
+
+def cross(a, b):
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def area(corners):
+    return cross(corners, np.roll(corners, -1, axis=0)).sum() / 2
+
+
+def holds(corners, place):
+    edges = np.roll(corners, -1, axis=0) - corners
+    return len(corners) > 2 and (cross(edges, place - corners) >= 0).all()
+
+
+def last_boundary(run, features):
+    return finish(boundary_steps(run, 0, features, np.array([len(run.epochs) - 1])))
+
+
+@pytest.mark.parametrize(
+    "name", ["first is positive", "two softmax outputs", "one against the rest", "one feature"]
+)
+def test_with_one_or_two_features_a_row_lies_in_its_predicted_region(name):
+    run = run_of(name)
+    boundary = last_boundary(run, tuple(range(run.data.X.shape[1])))
+    predicted = run.predictions().set_index("row").predicted[boundary.rows[boundary.tested]]
+    for place, answer in zip(boundary.plane.places[boundary.tested], predicted, strict=True):
+        found = [holds(corners, place) for corners in boundary.regions[0]]
+        assert found == [one == answer for one in run.data.class_names]
+
+
+@given(st.integers(1, 8).flatmap(lambda n: arrays(float, (n, 3), elements=st.integers(-3, 3))))
+def test_regions_tile_the_box_and_hold_their_winners(model):
+    plane = Plane(np.zeros(2), np.eye(2), np.array([[-2.0, -1.0], [3.0, 2.0]]), [])
+    regions = plane.regions(model[:, :2], model[:, 2])
+    assert sum(map(area, regions)) == pytest.approx(np.ptp(plane.box, axis=0).prod())
+    for code, corners in enumerate(regions):
+        if area(corners) > 1e-9:
+            scores = model @ [*corners.mean(axis=0), 1]
+            assert code == (scores.argmax() if len(scores) > 1 else scores[0] > 0)
+
+
+@pytest.mark.parametrize("name", ["two classes", "sklearn", "gaps and markup", "100 classes"])
+@pytest.mark.parametrize("features", [(), (2, 0)])
+def test_a_slice_takes_its_mistakes_from_the_whole_model(name, features):
+    run = run_of(name)
+    boundary = last_boundary(run, features)
+    wrong = run.predictions().query("fold == 0 and true != predicted").row
+    assert set(boundary.rows[boundary.wrong[0] & boundary.tested]) == set(wrong)
+    assert boundary.mistakes[0] == len(wrong)
+
+
+def test_a_slice_passes_through_the_training_mean():
+    run = run_of("sklearn")
+    fold, plane = run.folds[0], last_boundary(run, (3, 1)).plane
+    expected = fold.features(fold.train).mean(axis=0)
+    expected[[3, 1]] = fold.features(fold.train[:1])[0, [3, 1]]
+    assert list(plane.places[0]) == list(run.data.X[fold.train[0], [3, 1]])
+    assert plane.origin + plane.places[0] @ plane.directions == pytest.approx(expected)
+
+
+def test_the_components_are_scikit_learns():
+    run = run_of("two classes")
+    fold, boundary = run.folds[0], last_boundary(run, ())
+    pca = PCA(2).fit(fold.features(fold.train))
+    assert boundary.plane.places == pytest.approx(pca.transform(fold.features(boundary.rows)))
+    assert boundary.plane.variance_share == pytest.approx(pca.explained_variance_ratio_.sum())
+
+
+@pytest.mark.parametrize(("name", "trainer"), [("moons", "sigmoid"), ("blobs", "softmax")])
+def test_contours_are_the_log_loss(name, trainer):
+    run = cross_validate(load_dataset(name), Settings(trainer, learning_rate=0.01))
+    fold, contours = run.folds[1], Contours.of(run, 1, 0)
+    w = run.coef[1].copy()
+    w[0] = contours.across[5], contours.up[30]
+    powers = np.exp(fold.features(fold.train) @ w.T + run.intercept[1])
+    chances = powers / (powers.sum(axis=1, keepdims=True) + (trainer == "sigmoid"))
+    assert contours.loss[30, 5] == pytest.approx(log_loss(run.data.y[fold.train], chances))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"trainer": "softmax", "learning_rate": 0.005, "l2": 5}, {"balance": True}],
+    ids=str,
+)
+def test_a_converged_path_ends_at_the_bottom_of_the_contours(changes):
+    settings = replace(Settings("sigmoid", learning_rate=1, epochs=2000, l2=0.02), **changes)
+    blobs = load_dataset("blobs")
+    data = blobs.take(np.flatnonzero((blobs.y > 0) | (np.arange(300) < 60)))
+    contours = Contours.of(cross_validate(data, settings), 0, 0)
+    up, across = np.unravel_index(contours.loss.argmin(), contours.loss.shape)
+    assert abs(contours.across[across] - contours.path[-1, 0]) < np.diff(contours.across)[0]
+    assert abs(contours.up[up] - contours.path[-1, 1]) < np.diff(contours.up)[0]
+
+
+def test_paths_and_pictures_are_the_runs_weights():
+    run, records = run_of("pictures"), np.array([0, 2])
+    paths, final = Paths.of(run, None, 3, records), run.coef[:, 3]
+    assert paths.w[-1] == pytest.approx(final.mean(axis=0))
+    assert paths.high[-1] - paths.low[-1] == pytest.approx(np.ptp(final, axis=0))
+    assert paths.largest(1) == np.abs(final.mean(axis=0)).argmax()
+    picture = weight_pictures(run, 1, records)[-1, 3]
+    assert (np.sign(picture) == np.sign(final[1]).reshape(8, 8)).all()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_geometric_margin_is_the_distance_to_a_tie_with_the_best_rival(name):
+    run = run_of(name)
+    fold, w, b = run.folds[0], run.coef[0], run.intercept[0]
+    if len(w) == 1:
+        w, b = np.vstack([0 * w, w]), np.append(0, b)
+    margins, lengths = margins_and_lengths(run, 0, fold.test[:20], -1)
+    for row, distance in zip(fold.test, margins / lengths, strict=False):
+        x, true = fold.features([row])[0], run.data.y[row]
+        rival = max(set(range(len(w))) - {true}, key=lambda code: w[code] @ x + b[code])
+        normal = w[true] - w[rival]
+        moved = x - distance * normal / np.linalg.norm(normal)
+        assert normal @ moved + b[true] - b[rival] == pytest.approx(0, abs=1e-9)
+
+
+def test_doubled_weights_double_only_the_functional_margin():
+    run, last = run_of("hold-out"), np.array([50])
+    doubled = replace(run, history=replace(run.history, w=2 * run.history.w, b=2 * run.history.b))
+    one, two = (finish(growth_steps(each, None, last)) for each in (run, doubled))
+    assert one.functional.median == pytest.approx(run.predictions().margin.median())
+    assert two.functional.quantiles == pytest.approx(2 * one.functional.quantiles)
+    assert two.geometric.quantiles == pytest.approx(one.geometric.quantiles)
+    assert one.geometric.shares.sum() == pytest.approx(1)

@@ -1,0 +1,162 @@
+"""The Inspect page in Chromium."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix
+
+from benchmarks.serving import serve
+from benchmarks.tab import Tab
+from core import cross_validate, load_dataset
+from core.records.experiment import Experiment
+from tests.inspection.runs import with_gaps
+
+VIEWS = ["Boundary", "Weights", "Margins", "Threshold", "One update", "Rows"]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    data, file = with_gaps(), tmp_path_factory.mktemp("inspect") / "markup.csv"
+    table = pd.DataFrame(data.X, columns=data.feature_names)
+    table.assign(label=np.array(data.class_names)[data.y]).to_csv(file, index=False)
+    with serve("--", str(file)) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, server):
+    tabs = []
+
+    def open_tab(address):
+        tabs.append(Tab(browser, f"{server.url}/{address}"))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        assert tab.tracebacks == []
+        assert tab.outside_requests == []
+        tab.close()
+
+
+@pytest.fixture(scope="module")
+def run():
+    return cross_validate(load_dataset("breast_cancer"), Experiment.reference("A").settings)
+
+
+def click_at(tab, panel, x, y):
+    """Click a place in a chart, given in the units of its axes."""
+    place = tab.figure(
+        panel,
+        f"""{{
+          const {{ xaxis, yaxis }} = plot._fullLayout, box = plot.getBoundingClientRect();
+          return [box.x + xaxis._offset + xaxis.l2p({x}), box.y + yaxis._offset + yaxis.l2p({y})];
+        }}""",
+    )
+    tab.page.mouse.move(*place, steps=2)
+    tab.page.wait_for_timeout(150)  # Plotly reports a click on the point that it has hovered over
+    tab.page.mouse.click(*place)
+    tab.settle(700)
+
+
+def listed(tab):
+    return int(re.search(r"(\d+) rows?( in fold \d)?\.\s+Worst first", tab.text)[1])
+
+
+def in_link(tab, name):
+    return parse_qs(urlsplit(tab.page.url).query).get(name, [""])[0]
+
+
+def test_rows_are_chosen_by_a_click_or_from_a_list(visit, run):
+    tab = visit("inspect")  # the server's first request
+    assert listed(tab) == 32
+    click_at(tab, "confusion", 0, 1)
+    assert listed(tab) == run.confusion()[1, 0]
+    x, y = tab.figure("margins", "[plot.data[0].x[12], plot.data[0].y[12]]")
+    click_at(tab, "margins", x, y / 2)
+    assert listed(tab) == y
+    click_at(tab, "folds", 4, 0.5)
+    assert listed(tab) == 113
+
+    tab.choose("Rows to list", "“malignant” taken for “benign”")
+    tab.choose("Fold", "Fold 1")
+    expected = run.predictions().query("fold == 1 and margin < 0").sort_values("margin").row + 1
+    assert listed(tab) == run.confusion(1)[0, 1]
+    assert f"Row {expected.iloc[0]}: margin" in tab.panel("path").inner_text()
+    box = tab.page.get_by_test_id("stDataFrame").bounding_box()
+    tab.page.mouse.click(box["x"] + 16, box["y"] + 115)  # the third row's button
+    tab.settle(700)
+    assert f"Row {expected.iloc[2]}: margin" in tab.panel("path").inner_text()
+
+
+def test_a_click_on_the_train_page_opens_its_rows_at_its_epoch_and_fold(visit, run):
+    tab = visit("?epoch=2&fold=0")
+    click_at(tab, "confusion", 1, 0)
+    tab.panel("path").wait_for()
+    assert listed(tab) == run.confusion(0, 2)[0, 1]
+    tab.click("Boundary")
+    mistakes = 114 - run.confusion(0, 2).trace()
+    assert f"{mistakes} of 114 test rows wrong" in tab.text
+    tab.page.get_by_label("Epoch", exact=True).press("ArrowRight")
+    tab.settle()
+    tab.go_to("Train")
+    assert "Epoch 3 of 50" in tab.text
+
+
+def test_the_threshold_moves_this_page_and_not_the_run(visit, run):
+    tab = visit("inspect?look=threshold&threshold=89")
+    tab.page.get_by_role("slider", name="Threshold").press("ArrowRight")
+    tab.settle(700)
+    rows = run.predictions()
+    expected = confusion_matrix(rows.true == "benign", rows.p_benign > 0.9)
+    assert tab.figure("confusion", "plot.data[0].z") == expected.tolist()
+    assert tab.headline[3] == f"{expected.trace() / 569:.4f}"
+    tab.go_to("Train")
+    assert tab.figure("confusion", "plot.data[0].z") == run.confusion().tolist()
+
+
+def test_stepping_through_an_epoch_ends_on_the_trainers_weights(visit):
+    tab = visit("inspect?look=update&epoch=1&step=9999&weight=77&class=9&fold=30&momentum=0.5")
+    assert "Step 1 of 455. Row 115" in tab.text
+    tab.click("Next")
+    assert "Step 2 of 455. Row 116" in tab.text
+    tab.click("Last step")
+    assert float(re.search(r"by at most (\S+)\.", tab.text)[1]) < 1e-12
+    tab.click("Next")
+    assert (in_link(tab, "epoch"), in_link(tab, "step")) == ("2", "1")
+    assert tab.page.locator(".katex").count() == 1
+
+
+def test_a_picture_opens_its_row(visit):
+    tab = visit("inspect?data=digits&epochs=2")
+    tab.click("Better")
+    assert "25 to 48" in tab.text
+    x, y, row = tab.figure("gallery", "['x', 'y', 'customdata'].map((key) => plot.data[2][key][9])")
+    click_at(tab, "gallery", x, y)
+    assert f"Row {row}: margin" in tab.panel("path").inner_text()
+
+
+def test_names_stay_text_in_every_view(visit):
+    tab = visit("inspect")
+    tab.choose("Dataset", "markup.csv")
+    for view in VIEWS:
+        tab.click(view)
+        assert "<b>x</b>" in tab.text, view
+        assert tab.page.locator(".katex-error").count() == 0
+    assert not any("a.png" in url for url in tab.requests)
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("data=iris&trainer=sklearn&split=holdout", "does not show its steps"),
+        ("data=moons&learning_rate=10000&l2=1", "no finished epoch"),
+    ],
+)
+def test_a_view_that_does_not_apply_says_why(visit, query, words):
+    tab = visit(f"inspect?{query}")
+    for view in VIEWS:
+        tab.click(view)
+        assert words in tab.text if view == "One update" else tab.page.locator(".dl-plot").count()

@@ -1,0 +1,94 @@
+"""A cell or a bar lists exactly its rows, and a row's story adds up to its margin."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import Settings, cross_validate
+from core.analysis.inspection.rows import Choice, Outcomes, offered_choices
+from core.analysis.inspection.story import Story
+from core.analysis.replay import Replay
+from core.charts.confusion import confusion_panel
+from core.charts.margins import margins_panel
+from core.records.link import read_link
+from tests.inspection.runs import CASES, EXTREMES, made_up, run_of
+
+
+def count(outcomes, run, name, fold=None):
+    assert read_link([("rows", name)]).view == {"rows": name}
+    return len(outcomes.chosen(Choice.named(run, name, fold)))
+
+
+@pytest.mark.parametrize("name", [*CASES, *EXTREMES])
+def test_every_cell_and_bar_lists_as_many_rows_as_it_shows(name):
+    run = run_of(name)
+    replay = Replay.of(run)
+    for frame in (0, -1):
+        outcomes = Outcomes.of(run, replay.records[frame])
+        margins = margins_panel(replay, {})
+        for place, bars in enumerate(margins.data):
+            listed = [count(outcomes, run, bar, fold=0) for bar in bars["customdata"]]
+            assert listed == list(margins.tracks[f"data.{place}.y"][frame])
+        for fold in (None, 0):
+            cells = confusion_panel(replay, {} if fold is None else {"fold": "0"})
+            names = np.ravel(cells.data[0]["customdata"])[:150].tolist()
+            shown = np.ravel(cells.tracks["data.0.z"][frame])[:150]
+            assert [count(outcomes, run, cell, fold) for cell in names] == list(shown)
+        last = len(run.folds) - 1
+        assert count(outcomes, run, f"fold:{last}", fold=0) == len(run.folds[last].test)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_mistakes_are_the_runs_own_worst_first(name):
+    run = run_of(name)
+    expected = run.predictions().query("true != predicted").sort_values(["margin", "row"])
+    listed = Outcomes.of(run, -1).chosen(Choice.named(run, "", None))
+    table = listed.table()
+    assert list(listed.rows) == list(expected.row)
+    assert list(table["Predicted"]) == list(expected.predicted)
+    assert list(table["Fold"]) == list(expected.fold)
+    np.testing.assert_array_equal(table.iloc[:, 5:], run.data.X[expected.row])
+
+
+def test_every_offered_choice_holds_rows():
+    run = run_of("gaps and markup")
+    outcomes, choices = Outcomes.of(run, 2), offered_choices(Replay.of(run), 2, 1)
+    assert {one.name.split(":")[0] for one in choices} == {"wrong", "all", "cell", "fold", "margin"}
+    assert all(len(outcomes.chosen(one)) for one in choices)
+
+
+@pytest.mark.parametrize("name", ["cell:0:2", "fold:5", "margin:0.0:1.0:2", ""])
+def test_a_choice_from_another_run_falls_back_to_the_mistakes(name):
+    assert Choice.named(run_of("two classes"), name, None).name == "wrong"
+
+
+def test_the_table_keeps_the_files_row_numbers_and_columns():
+    file = pd.DataFrame(
+        {"Row": list("abcdef"), "note": ["x" * 500, None] * 3}, index=range(7, 19, 2)
+    )
+    run = cross_validate(replace(made_up(6, 2, 2), table=file), Settings(folds=2))
+    table = Outcomes.of(run, -1).table().sort_values("Row")
+    assert list(table["Row"]) == [7, 9, 11, 13, 15, 17]
+    assert list(table["Row (file)"]) == list("abcdef")
+    assert table["note"].iloc[0] == "x" * 100 + "…"
+    assert table["note"].isna().sum() == 3
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_pushes_add_up_to_the_margin(name):
+    run = run_of(name)
+    for place in (0, 7):
+        row, fold = run.predictions().loc[place, ["row", "fold"]]
+        story = Story.of(run, fold, row, 1)
+        expected = [run.predictions(epoch).margin[place] for epoch in run.epochs[:4]]
+        assert story.margins[:4] == pytest.approx(expected)
+        assert story.average + story.pushes.sum() == pytest.approx(expected[1])
+
+
+def test_a_feature_that_never_varies_pushes_no_row():
+    data = made_up(30, 2, 3)
+    run = cross_validate(replace(data, X=data.X * [1, 0] + [0, 5]), Settings())
+    assert run.coef[0, :, 1].all()
+    assert Story.of(run, 0, run.folds[0].test[0], -1).pushes[1] == pytest.approx(0)
