@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Locator, sync_playwright
 
@@ -34,6 +35,21 @@ _SETTLED = """quiet => new Promise((done) => {
     done(true);
   }, 20);
 })"""
+# Starts a stopwatch at the next Enter, which stops when the charts have been painted anew.
+_STOPWATCH = """() => {
+  const curves = () => JSON.stringify(document.querySelector(".dl-plot").data.at(-1).y);
+  const before = curves();
+  window.stopwatch = new Promise((done) => {
+    let start;
+    const drawn = () => {
+      if (!start || curves() === before) return;
+      document.removeEventListener("drawn", drawn);
+      setTimeout(() => done(performance.now() - start));
+    };
+    document.addEventListener("keydown", ({ timeStamp }) => (start = timeStamp), { capture: true, once: true });
+    document.addEventListener("drawn", drawn);
+  });
+}"""
 
 
 @contextmanager
@@ -71,9 +87,9 @@ class Tab:
     def settle(self, quiet_ms: int = 350) -> None:
         self.page.wait_for_function(_SETTLED, arg=quiet_ms)
 
-    def go_to(self, page: str) -> None:
+    def go_to(self, page: str, settle: bool = True) -> None:
         self.page.get_by_test_id("stTopNavLink").filter(has_text=page, visible=True).click()
-        self.settle()
+        self._then(settle)
 
     def choose(self, label: str, option: str, settle: bool = True) -> None:
         box = self.control(label)
@@ -86,6 +102,13 @@ class Tab:
         self.control(label).fill(text)
         self.control(label).press("Enter")
         self._then(settle)
+
+    def timed_entry(self, label: str, text: str) -> float:
+        """Enter a new value on the Train page, and return the milliseconds until it is drawn."""
+        self.control(label).fill(text)
+        self.page.evaluate(_STOPWATCH)
+        self.control(label).press("Enter")
+        return self.page.wait_for_function("window.stopwatch").json_value()
 
     def click(self, words: str, settle: bool = True) -> None:
         self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
@@ -122,6 +145,12 @@ class Tab:
     @property
     def tracebacks(self) -> list[str]:
         return self.page.get_by_test_id("stException").all_inner_texts() + self.errors
+
+    @property
+    def outside_requests(self) -> list[str]:
+        """The addresses asked for that are neither the server's nor made in the page."""
+        inside = {urlsplit(self.page.url).netloc, ""}
+        return [url for url in self.requests if urlsplit(url).netloc not in inside]
 
     def close(self) -> None:
         self.context.close()
