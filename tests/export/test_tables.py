@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 
-from core import Settings, cross_validate, load_dataset
+from core import Settings, cross_validate, load_dataset, read_table
 from core.export.tables import predictions_csv, scores_csv, weights_csv
 from tests.training.cases import table
 
@@ -47,11 +47,10 @@ def test_a_lone_output_speaks_for_the_second_class():
 
 
 def test_predictions_carry_the_files_row_numbers():
-    data = table()
-    assert "file_row" not in read(predictions_csv(cross_validate(data, Settings())))
-    data = replace(data, table=pd.DataFrame(data.X, index=5 + 2 * np.arange(len(data.y))))
-    predictions = read(predictions_csv(cross_validate(data, Settings())))
-    assert_array_equal(predictions.file_row, 5 + 2 * predictions.row)
+    assert "file_row" not in read(predictions_csv(cross_validate(table(), Settings())))
+    data = read_table(io.BytesIO(b"x,label\n1.5,a\n2.5,\n3.5,b\n0.5,a\n4.5,b\n"))
+    predictions = read(predictions_csv(cross_validate(data, Settings(folds=2))))
+    assert predictions.sort_values("row").file_row.tolist() == [2, 4, 5, 6]
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

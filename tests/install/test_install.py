@@ -21,6 +21,7 @@ pytestmark = pytest.mark.skipif(
 
 LIBRARY = """
 import importlib.util
+import sys
 from descentlab import core
 from descentlab.core.export.snippet import fit_snippet
 
@@ -28,6 +29,7 @@ assert not any(map(importlib.util.find_spec, ["core", "pages", "dashboard", "lau
 run = core.cross_validate(core.load_dataset("breast_cancer"), core.Settings(split="kfold"))
 assert "<html" in core.export_report(run)
 exec(fit_snippet(run))
+assert "streamlit" not in sys.modules
 print(f"{run.scores().f1.mean():.4f}")
 """
 
