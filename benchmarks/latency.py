@@ -50,9 +50,8 @@ def main() -> None:
             for rate in RATES:
                 waits.append(tab.timed_entry("Exact rate", rate))
                 tab.settle(1200)
-            print(
-                f"Change to four redrawn charts: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} ms"
-            )
+            median = statistics.median(waits)
+            print(f"Change to four charts: median {median:.0f} ms, worst {max(waits):.0f} ms")
             for name, query in PLAYED.items():
                 tab.visit(server.url + query)
                 tab.settle(3000)

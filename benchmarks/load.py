@@ -119,9 +119,8 @@ def departure(folder: Path) -> None:
         idle = process.cpu_percent(2)
         time.sleep(GRACE + 3)
         print(f"Departure: CPU {busy:.0f}% while training, {idle:.0f}% two seconds after closing.")
-        print(
-            f"  Memory: {before:.0f} MB before the upload, {held:.0f} with it, {_megabytes(server):.0f} after."
-        )
+        after = _megabytes(server)
+        print(f"  Memory: {before:.0f} MB before, {held:.0f} with the table, {after:.0f} after.")
 
 
 def _write_table(path: Path, n_rows: int, n_features: int, seed: int) -> Path:

@@ -46,7 +46,8 @@ _STOPWATCH = """() => {
       document.removeEventListener("drawn", drawn);
       setTimeout(() => done(performance.now() - start));
     };
-    document.addEventListener("keydown", ({ timeStamp }) => (start = timeStamp), { capture: true, once: true });
+    const pressed = ({ timeStamp }) => (start = timeStamp);
+    document.addEventListener("keydown", pressed, { capture: true, once: true });
     document.addEventListener("drawn", drawn);
   });
 }"""

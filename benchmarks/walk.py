@@ -38,7 +38,8 @@ _FIND_CONTROLS = """() => {
   const found = [];
   for (const [kind, selector] of Object.entries(kinds)) {
     for (const one of document.querySelectorAll(selector)) {
-      if (one.disabled || !one.checkVisibility() || !one.closest(places) || one.closest(chrome)) continue;
+      if (one.disabled || !one.checkVisibility()) continue;
+      if (!one.closest(places) || one.closest(chrome)) continue;
       const name = one.ariaLabel || one.closest("[data-panel]")?.dataset.panel || one.innerText;
       one.dataset.walk = found.length;
       found.push([kind, name.replace(/[\\d.]+/g, "#").slice(0, 24)]);
@@ -49,7 +50,7 @@ _FIND_CONTROLS = """() => {
 
 
 def write_messy_table(path: Path) -> Path:
-    """Save a table as a spreadsheet might, with names that look like Markdown, HTML and formulas."""
+    """Save a table as a spreadsheet might, with names like Markdown, HTML and formulas."""
     draw = random.Random(0)
     lines = ["Survey results;;;;", ";;;;", "id;**size**;<b>price</b>;=zone();label"]
     for number in range(90):
@@ -70,7 +71,7 @@ class Walk:
         self.faults: list[str] = []
 
     def over(self, dataset: str, steps: int) -> None:
-        """Take some steps on each page, starting each page on this dataset if it is still listed."""
+        """Take some steps on each page, starting each on this dataset."""
         for page in PAGES:
             self._return_to("train")
             if self.tab.control("Dataset").input_value() != dataset:

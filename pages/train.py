@@ -3,9 +3,9 @@
 from functools import partial
 
 import streamlit as st
-from core.analysis.diagnosis import explain_weak_fold
 
 from core import Run
+from core.analysis.diagnosis import explain_weak_fold
 from core.charts.overview import run_scene
 from core.words import METRIC_NAMES
 from pages.shared.navigation import navigate

@@ -7,7 +7,7 @@ from string import Template
 from plotly.offline import get_plotlyjs
 
 from .. import charts
-from ..analysis.diagnosis import Finding, diagnose
+from ..analysis.diagnosis import Finding, diagnose, sample_note
 from ..analysis.replay import Replay
 from ..charts.overview import run_scene
 from ..training.run import Run
@@ -28,7 +28,9 @@ def export_report(run: Run) -> str:
     found = diagnose(run)
     findings = [_finding(finding) for finding in found]
     if all(finding.severity == "note" for finding in found):
-        findings.insert(0, "<li><b>Healthy.</b> Nothing that was tried does clearly better.</li>")
+        findings.insert(
+            0, f"<li><b>Healthy.</b> Nothing tried does clearly better. {sample_note(run)}</li>"
+        )
     notes = [f"<li>{escape(note)}</li>" for note in run.notes + data.notes]
     return Template(Path(__file__).with_name("report.html").read_text("utf-8")).substitute(
         title=escape(f"{value_name('trainer', run.settings.trainer)} on {data.name}"),

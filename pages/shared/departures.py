@@ -30,8 +30,7 @@ def _watch(visit: Visit, session: str, state: SafeSessionState) -> None:
         time.sleep(CHECK_SECONDS)
         away = 0 if server.is_active_session(session) else away + CHECK_SECONDS
         if away:
-            visit.jobs.begin_page()
-            visit.jobs.stop_unwatched()
+            visit.jobs.stop_all()
     vars(visit).clear()
     for key in list(state.filtered_state):
         del state[key]

@@ -99,7 +99,11 @@ class Jobs:
     def begin_page(self) -> None:
         self._shown = {}
 
-    def stop_unwatched(self, spare: tuple[str, Hashable] | None = None) -> None:
+    def stop_all(self) -> None:
+        for job in list(self.slots.values()):
+            job.stop()
+
+    def stop_unwatched(self, spare: tuple[str, Hashable]) -> None:
         """Stop all that the page did not ask for, but for one slot if it has the given key."""
         for slot, job in list(self.slots.items()):
             if slot not in self._shown and (slot, job.key) != spare:

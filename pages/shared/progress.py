@@ -37,7 +37,7 @@ def training_progress(visit: Visit, training: Progress) -> None:
     elif done:
         progress_bar(done / planned, f"Epoch {done:,} of {planned:,}", visit.stop_training)
     elif visit.bench.run:
-        progress_bar(0, "Training. The charts still show the previous run.", visit.stop_training)
+        progress_bar(0, "Training. Anything drawn is still the previous run.", visit.stop_training)
     else:
         words = "Training. After an install, the trainers take some seconds to compile."
         progress_bar(0, words, visit.stop_training)

@@ -3,9 +3,9 @@
 from functools import partial
 
 import streamlit as st
-from core.analysis.diagnosis import diagnose_steps
 
-from core import Finding
+from core import Finding, Run
+from core.analysis.diagnosis import diagnose_steps, sample_note
 from core.analysis.verdict import verdict
 from core.charts.folds import metric_control
 from core.words import counted
@@ -31,10 +31,10 @@ def strip(visit: Visit, training: Progress) -> dict[str, str]:
                 say(problem, "bad")
             elif training.running or training.result is None:
                 training_progress(visit, training)
-            elif findings is None:
+            elif findings is None or visit.bench.run is None:
                 say("Looking for anything wrong with this run…", "quiet")
             else:
-                _diagnosis(visit, findings)
+                _diagnosis(visit, visit.bench.run, findings)
         with row(key="verdict"):
             say(_verdict(visit), "plain")
             button("Undo", visit.undo, disabled=not visit.history, size="small")
@@ -57,21 +57,24 @@ def _findings(visit: Visit, training: Progress) -> list[Finding] | None:
     return None if diagnosis.running else diagnosis.result
 
 
-def _diagnosis(visit: Visit, findings: list[Finding]) -> None:
+def _diagnosis(visit: Visit, run: Run, findings: list[Finding]) -> None:
     if findings and findings[0].severity == "problem":
         first, *others = findings
         say(first.message, "warn")
         with st.container(key="fix", width="content"):
             _fix_button(visit, first, type="primary")
-        label = f"{len(others)} more"
+        label = f"{len(others) + len(run.notes)} more"
     else:
-        others, label = findings, counted(len(findings), "note")
-        say("Nothing that was tried does clearly better than these settings.", "good", "Healthy.")
-    if others:
+        others, label = findings, counted(len(findings) + len(run.notes), "note")
+        tried = f"Nothing that was tried does clearly better. {sample_note(run)}"
+        say(run.notes[0] if run.notes else tried, "good", "Healthy.")
+    if others or run.notes:
         with st.popover(label, size="small"):
+            for note in run.notes:
+                say(note, "info")
             for finding in others:
                 say(finding.message, "warn" if finding.severity == "problem" else "info")
-                say(f"In the {_CHARTS[finding.chart]}: {finding.evidence}", "quiet")
+                say(f"In the {_CHARTS[finding.chart]}: {finding.evidence}.", "quiet")
                 _fix_button(visit, finding)
 
 

@@ -7,7 +7,8 @@ from benchmarks.walk import write_messy_table
 from core import Settings, cross_validate, read_table
 
 PETS = "weight,height,colour,pet\n" + "".join(
-    f"{3 + 9 * (n % 3) + n % 5},{20 + 7 * (n % 3) + n % 7},{['red', 'grey'][n % 2]},{['cat', 'dog', 'pig'][n % 3]}\n"
+    f"{3 + 9 * (n % 3) + n % 5},{20 + 7 * (n % 3) + n % 7},"
+    f"{['red', 'grey'][n % 2]},{['cat', 'dog', 'pig'][n % 3]}\n"
     for n in range(60)
 )
 
