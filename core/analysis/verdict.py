@@ -1,5 +1,7 @@
 """Did a change help, or is the difference within the noise of the folds?"""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import stdtr
 
@@ -54,7 +56,7 @@ def verdict(old: Outline, new: Outline, metric: str, positive: str | None) -> st
 
 
 def _change(old: Settings, new: Settings) -> str:
-    old = Settings(**vars(old) | {"positive": new.positive})
+    old = replace(old, positive=new.positive)
     fields = list(new.differences(old))
     if len(fields) > 3:  # the sentence has two lines
         first = ", ".join(in_sentence(SETTING_NAMES[field]) for field in fields[:3])

@@ -73,7 +73,7 @@ def race_panels(race: Race | None) -> list[Panel]:
         name, loss = value_name("trainer", entry.settings.trainer), entry.train_loss
         if entry.settings.trainer == "sklearn":
             by_epoch.append(line([1, last], [loss[-1]] * 2, name, COLOURS[place], "dot"))
-            finish = {"mode": "markers", "marker": {"size": 12, "color": COLOURS[place]}}
+            finish: Json = {"mode": "markers", "marker": {"size": 12, "color": COLOURS[place]}}
             by_time.append(
                 line(1e3 * entry.seconds[-1:], loss[-1:], name, COLOURS[place], **finish)
             )

@@ -112,11 +112,11 @@ def axis(title: str = "", include: Sequence[float] = (), **options: Any) -> Json
 def name_axis(title: str, names: Sequence[str], length: int = 14, **options: Any) -> Json:
     """Return an axis with one equal slot for each name. Traces give slots(names) as positions."""
     step = 1 + (len(names) - 1) // 30
-    ticks = {
+    ticks: Json = {
         "tickvals": slots(names)[::step],
         "ticktext": [as_text(n, length) for n in names[::step]],
     }
-    order = {"categoryorder": "array", "categoryarray": slots(names)}
+    order: Json = {"categoryorder": "array", "categoryarray": slots(names)}
     return axis(title, type="category", showgrid=False, **ticks, **order, **options)
 
 

@@ -171,7 +171,7 @@ def _labels(along: Axis) -> list[str]:
 
 
 def _slots(along: Axis, span: list[float]) -> Json:
-    ticks = {"tickvals": list(range(len(along.values))), "ticktext": _labels(along)}
+    ticks: Json = {"tickvals": list(range(len(along.values))), "ticktext": _labels(along)}
     return axis(
         SETTING_NAMES[along.field], range=span, showgrid=False, tickfont={"size": 11}, **ticks
     )

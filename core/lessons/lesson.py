@@ -125,7 +125,7 @@ def _panels(facts: Facts, charts: list[str], view: View) -> list[Panel]:
     return [
         luck_panel(facts.luck, "accuracy", facts.accuracy)
         if chart == "luck"
-        else replace(_PANELS[chart](replay, view), controls=[], click="")  # type: ignore[operator]
+        else replace(_PANELS[chart](replay, view), controls=[], click="")
         for chart in charts
     ]
 

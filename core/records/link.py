@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from ..errors import InputError
@@ -130,7 +131,7 @@ def _read_pin(text: str, link: Link) -> None:
         link.pins.append(pin)
 
 
-def _value(text: str) -> object:
+def _value(text: str) -> Any:
     """Return the number, truth value or choices that text spells, or else text itself."""
     with suppress(ValueError, RecursionError):
         return json.loads(text)
