@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from ...arrays import Floats
 from ...errors import InputError
 from .categories import Categories, read_categories
 from .cells import DATE, NO_NUMBER, is_text, tidy
@@ -61,6 +62,8 @@ def describe(table: Table, kinds: Kinds = None) -> list[Column]:
 
 
 def read_columns(table: Table, kinds: Kinds) -> list["Reading"]:
+    if not isinstance(kinds, Mapping | None):
+        raise InputError("kinds must map columns to kinds, as in {'zip': 'category'}.")
     chosen = {table.position(column): kind for column, kind in (kinds or {}).items()}
     for kind in chosen.values():
         if not isinstance(kind, str) or kind not in KINDS:
@@ -78,6 +81,8 @@ class _Context:
     def decimal_mark(self) -> str | None:
         """The mark that the table's cells prove, else a point if commas separate the cells."""
         texts = [cells for cells in self.table.columns if is_text(cells)][:100]
+        if self.table.separator == "," and not any(map(_has_commas, texts)):
+            return "."
         proven = {proven_mark(first_notations(cells)) for cells in texts if _mostly_numbers(cells)}
         marks = proven - {None}
         if len(marks) == 1:
@@ -148,11 +153,11 @@ class Reading:
     def left_out(self) -> str | None:
         if self.chosen == "left_out":
             return "as chosen"
-        if self.filled == 0:
+        if not self.has_more_values_than(0):
             return "no numbers" if self.is_number and len(self.numbers.odd) else "empty"
         if self.chosen:
             return None
-        if not self.missing and not self.has_more_values_than(1):
+        if not self.has_more_values_than(1) and not self.missing:
             return "constant"
         return self._why_not_numbers() if self.is_number else self._why_not_categories()
 
@@ -160,20 +165,18 @@ class Reading:
         """Say whether the point in a cell such as 1.234 could be separating thousands."""
         if chosen_mark:
             return chosen_mark == ","
-        notations = first_notations(self.cells)
-        return proven_mark(notations) != "." and self._context.decimal_mark != "."
+        proven = proven_mark(first_notations(self.cells[:20]))
+        return proven != "." and self._context.decimal_mark != "."
 
     def _holds_numbers(self) -> bool:
         if self.position in self._table.categorical or not _mostly_numbers(self.cells):
             return False
         values, odd = self.numbers.values, self.numbers.odd
-        present = values[~np.isnan(values)]
-        if len(present) == 0:
-            return False
-        if len(present) < len(values) and present.min() == present.max():
+        if not any(_varies(part) for part in (values[:SAMPLE_ROWS], values)):
             return False  # 1 or blank is a tick: filling the blanks would leave a constant
-        if len(odd) <= max(1, 0.02 * len(present)):
+        if len(odd) <= max(1, 0.02 * len(values)):
             return True
+        present = values[~np.isnan(values)]
         # Many odd cells: “<0.5” among measurements, or else “3+” among 0, 1 and 2.
         few_odd = len(odd) <= len(present) / 4 or len(pc.unique(self.cells.take(odd))) <= 5
         return few_odd and len(np.unique(present)) > min(FEW / 2, len(present) / 2)
@@ -217,6 +220,14 @@ class Reading:
             wordy = np.mean([text.count(" ") for text in sample]) >= 2
             return "free text" if wordy else "ids"
         return None
+
+
+def _has_commas(cells: Cells) -> bool:
+    return pc.any(pc.match_substring(cells[:SAMPLE_ROWS], ",")).as_py()
+
+
+def _varies(values: Floats) -> bool:
+    return bool(np.fmax.reduce(values) > np.fmin.reduce(values))
 
 
 def _mostly_numbers(cells: Cells) -> bool:

@@ -60,13 +60,18 @@ def to_dataset(
         table.position(key) for key in ([ignore] if isinstance(ignore, ColumnKey) else ignore or ())
     }
     columns = read_columns(table, kinds)
-    notes = list(table.notes)
+    notes, is_guess = list(table.notes), target is None
     if target is None:
         chosen = {column.position: column.chosen for column in columns if column.chosen}
         target = likeliest_target(table, chosen | dict.fromkeys(ignored, "left_out"))
         notes.append(f"Took {quoted(target)} as the label column.")
     label = columns[table.position(target)]
-    labels = read_labels(table, label, classes)
+    try:
+        labels = read_labels(table, label, classes)
+    except InputError as error:
+        if is_guess and classes is None:
+            raise InputError(f"No column looks like a label. {error}") from None
+        raise
 
     others = [column for column in columns if column is not label]
     used = [column for column in others if column.position not in ignored and not column.left_out]

@@ -22,6 +22,10 @@ class Heading:
     names: int | None  # the row of column names, if there is one
     first_data: int
 
+    @property
+    def first_row(self) -> int:
+        return self.first_data if self.names is None else self.names
+
 
 class Profile:
     """What the columns of a sample usually hold, so that a row can be held against it."""
@@ -30,11 +34,11 @@ class Profile:
         self.counts = [Counter(filter(None, column)) for column in zip(*sample, strict=True)]
         # Titles and names come first, so the later rows say more about the data.
         later = sample[min(len(sample) // 2, DEEPEST_HEADER) :]
-        self.numeric = [_is_numeric(column) for column in zip(*later[:100], strict=True)]
+        self.numeric = [_is_numeric(column) for column in zip(*later[:40], strict=True)]
         self.repeating = [len(counts) <= counts.total() / 2 + 1 for counts in self.counts]
         self.usual_fill = sorted(map(n_filled, later))[len(later) // 2]
         self._copies = Counter(map(tuple, sample))
-        self._ordered_share = sum(map(_is_ordered, later[:20])) / len(later[:20])
+        self._rows = later[:20]
 
     def is_sparse(self, row: Row) -> bool:
         return n_filled(row) <= self.usual_fill / 2
@@ -59,7 +63,7 @@ class Profile:
 
     def is_data(self, row: Row) -> bool:
         words, numbers, new, known = self.votes(row)
-        return numbers > words or known + numbers > words + (0 if numbers else new)
+        return numbers > words or (known > 0 and known + numbers >= words + (0 if numbers else new))
 
     def is_names(self, row: Row) -> bool:
         words, numbers, new, known = self.votes(row)
@@ -68,13 +72,13 @@ class Profile:
         if not self.is_data(row):
             return words > 0 or not numbers
         # Names can be numbers: 0, 1, 2, or years, or wavelengths.
-        if known or self._ordered_share > 0.5 or not _is_ordered(row):
+        if known or not _is_ordered(row):
             return False
-        steps = {b - a for a, b in pairwise(_numbers_in(row))}
-        counts_up = steps == {1} and all(cell.isdigit() for cell in row if is_number(cell))
-        if words or new:
-            return bool(words) or counts_up or numbers > 4
-        return counts_up and numbers > 2 and self._copies[tuple(row)] == 1 and "0" in row[:2]
+        others = [other for other in self._rows if other != row]
+        if _counts_up(row) and not any(map(_counts_up, others)):
+            return bool(words or new) or (numbers > 2 and row[0] == "0")
+        is_unusual = sum(map(_is_ordered, others)) <= len(others) / 2
+        return is_unusual and (words > 0 or (new > 0 and numbers > 4))
 
 
 def find_heading(top: list[Row], profile: Profile, header: bool | None) -> Heading:
@@ -138,3 +142,8 @@ def _numbers_in(row: Row) -> list[float]:
 def _is_ordered(row: Row) -> bool:
     pairs = list(pairwise(_numbers_in(row)))
     return bool(pairs) and (all(a < b for a, b in pairs) or all(a > b for a, b in pairs))
+
+
+def _counts_up(row: Row) -> bool:
+    steps = {b - a for a, b in pairwise(_numbers_in(row))}
+    return steps == {1} and all(cell.isdigit() for cell in row if is_number(cell))

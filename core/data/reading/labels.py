@@ -110,7 +110,7 @@ def _is_continuous(column: Reading) -> bool:
         return False
     hardly_repeats = column.distinct > column.filled / 2
     if column.is_whole:
-        return hardly_repeats and column.distinct > FEW
+        return column.distinct > (FEW if hardly_repeats else MAX_CLASSES)
     return column.distinct > FEW or (hardly_repeats and column.distinct > 3)
 
 

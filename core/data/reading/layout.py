@@ -28,29 +28,27 @@ def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
     filled = np.delete(everything, _rows_like(grid, [""] * len(grid.columns), everything))
     if len(filled) == 0:
         raise InputError("The file is empty: its cells hold nothing. Save the table again.")
-    n_top = 2 * DEEPEST_HEADER + 20 if len(grid.columns) < 200 else 40
-    top = grid.texts(filled[:n_top])
-    rules = [i for i, row in enumerate(top) if all(_RULE.fullmatch(c) for c in row if c)]
-    if len(rules) < len(top):
-        top, filled = [row for i, row in enumerate(top) if i not in rules], np.delete(filled, rules)
-    spread = grid.texts(filled[n_top :: 1 + len(filled) // (n_top // 2)])
-    profile = Profile(top + spread)
+    # Of the comments at the top, only the last few could be the names and their units.
+    is_comment = pc.starts_with(pick(grid.columns[0], filled), "#").to_numpy()
+    comments, filled = np.split(filled, [max(int(np.argmin(is_comment)) - 3, 0)])
+    top, filled, profile = _sample(grid, filled)
     heading = find_heading(top, profile, header)
 
-    notes = _heading_notes(heading, top, grid.rows[filled], header)
+    above = np.concatenate([comments, filled[: heading.first_row]])
+    notes = _skipped(grid, above, "above the table")
+    if heading.names is None and header is None:
+        notes.append("Found no header, so the columns are named by number.")
     body = filled[heading.first_data :]
     if heading.names is not None:
+        notes += _skipped(grid, filled[heading.names + 1 : heading.first_data], "as units")
         repeats = _repeats(grid, top[: heading.first_data], heading.names, body, profile)
         body = np.setdiff1d(body, repeats, assume_unique=True)
-        if len(repeats):
-            notes.append(f"Skipped a repeat of the header in {in_rows(grid.rows[repeats])}.")
+        notes += _skipped(grid, repeats, "as a repeat of the header")
     if len(body) == 0:
         raise InputError("The file has no rows of data. Add rows below the column names.")
     check_last_cell(grid, body)
     body, aside = _without_remarks(grid, body, profile)
-    if len(aside):
-        first = quoted(" ".join(grid.texts(aside[:1])[0]))
-        notes.append(f"Skipped totals or remarks in {in_rows(grid.rows[aside])}: {first}.")
+    notes += _skipped(grid, aside, "as a total or a remark")
     if n_empty := _count_empty(grid, body, filled):
         notes.append(f"Skipped {counted(n_empty, 'empty row')}.")
 
@@ -76,6 +74,24 @@ def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
     return table, kept
 
 
+def _sample(grid: Grid, filled: Ints) -> tuple[list[Row], Ints, Profile]:
+    """Return the first rows, the filled rows less any ruled lines among those, and a profile."""
+    n_top = 2 * DEEPEST_HEADER if len(grid.columns) < 30 else max(20, 6_000 // len(grid.columns))
+    top = grid.texts(filled[:n_top])
+    spread = grid.texts(filled[n_top :: 1 + 4 * len(filled) // n_top])
+    rules = [i for i, row in enumerate(top) if all(_RULE.fullmatch(cell) for cell in row if cell)]
+    if len(rules) < len(top):
+        top, filled = [row for i, row in enumerate(top) if i not in rules], np.delete(filled, rules)
+    return top, filled, Profile(top + spread)
+
+
+def _skipped(grid: Grid, positions: Ints, why: str) -> list[str]:
+    if len(positions) == 0:
+        return []
+    first = quoted(" ".join(grid.texts(positions[:1])[0]))
+    return [f"Skipped {in_rows(grid.rows[positions])} {why}: {first}."]
+
+
 def _rows_like(grid: Grid, row: Row, among: Ints) -> Ints:
     """Return the rows with these cells. Each column narrows the search, so the first does most."""
     for cells, text in zip(grid.columns, row, strict=True):
@@ -97,10 +113,13 @@ def _without_remarks(grid: Grid, body: Ints, profile: Profile) -> tuple[Ints, In
     last = body[1:][-30:]
     aside = []
     for position, row in zip(last[::-1], grid.texts(last)[::-1], strict=True):
-        first = next(cell for cell in row if cell)
-        is_summary = _SUMMARY.fullmatch(first) and _is_rare(grid.columns[row.index(first)], first)
+        is_summary = any(
+            _SUMMARY.fullmatch(cell) and _is_rare(cells, cell)
+            for cell, cells in zip(row, grid.columns, strict=True)
+        )
         is_short = grid.lengths is not None and grid.lengths[position] < grid.lengths[body[0]]
-        is_remark = (profile.is_sparse(row) or is_short) and not profile.is_data(row)
+        is_text = bool(row[0] or profile.votes(row)[0]) and not profile.is_data(row)
+        is_remark = is_text and (is_short or profile.is_sparse(row))
         if not (is_summary or is_remark):
             break
         aside.append(position)
@@ -118,8 +137,6 @@ def _is_rare(cells: Cells, text: str) -> bool:
 
 def _count_empty(grid: Grid, body: Ints, filled: Ints) -> int:
     """Count the empty rows between the first and the last row of data."""
-    if len(body) == 0:
-        return 0
     n_filled_rows = np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))
     return int(grid.rows[body[-1]] - grid.rows[body[0]] + 1 - n_filled_rows)
 
@@ -132,18 +149,3 @@ def _names(heading: Heading, top: list[Row], width: int) -> Row:
     if heading.names and n_filled(above) > 1:  # a name in two merged rows stands in the upper one
         names = [name or upper for name, upper in zip(names, above, strict=True)]
     return [names[0].removeprefix("# "), *names[1:]]
-
-
-def _heading_notes(heading: Heading, top: list[Row], rows: Ints, header: bool | None) -> list[str]:
-    notes = []
-    if n_above := (heading.first_data if heading.names is None else heading.names):
-        title = quoted(" ".join(top[0]))
-        notes.append(f"Skipped {in_rows(rows[:n_above])} above the table: {title}.")
-    if heading.names is None:
-        if header is None:
-            notes.append("Found no header, so the columns are named by number.")
-    elif heading.first_data > heading.names + 1:
-        units = quoted(" ".join(top[heading.names + 1]))
-        below = in_rows(rows[heading.names + 1 : heading.first_data])
-        notes.append(f"Skipped {below} below the column names, as units: {units}.")
-    return notes

@@ -34,11 +34,15 @@ def plain_numbers(cells: Cells) -> Floats | None:
     """Read a column in which every cell is a number as a program writes it: the quick way."""
     if not is_text(cells):
         return cells.cast(pa.float64(), safe=False).to_numpy()
-    try:
-        cells[:SAMPLE_ROWS].cast(pa.float64())  # a cast that fails is slow, so try a few first
-        return cells.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
+    # A chunk at a time: that stops at the first one to fail, and needs no second copy to join them.
+    values, start = np.empty(len(cells)), 0
+    for chunk in cells.chunks:
+        try:
+            values[start : start + len(chunk)] = chunk.cast(pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            return None
+        start += len(chunk)
+    return values
 
 
 def first_notations(cells: Cells) -> list[Notation]:
@@ -65,9 +69,8 @@ def read_numbers(cells: Cells, chosen_mark: str | None, table_mark: str | None) 
     notations = list(dict.fromkeys(filter(None, by_shape)))
     mark = chosen_mark or proven_mark(notations) or table_mark
 
-    values = np.array([np.inf if _INFINITY.fullmatch(text) else np.nan for text in examples])[
-        shapes
-    ]
+    is_infinite = np.array([bool(_INFINITY.fullmatch(text)) for text in examples])
+    values = np.where(is_infinite, np.inf, np.nan)[shapes]
     percent = np.zeros(len(values), dtype=bool)
     changes = {}
     for one in notations:
@@ -95,7 +98,7 @@ def read_numbers(cells: Cells, chosen_mark: str | None, table_mark: str | None) 
 
 
 def _shapes(cells: Cells) -> tuple[pa.Array, Ints, list[str]]:
-    """Return the trimmed texts, the number of each one's shape, and the first text of each shape."""
+    """Return the trimmed texts, each one's shape as a number, and each shape's first text."""
     texts = cells.cast(pa.large_string()).combine_chunks()
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")  # full-width digits, no-break spaces

@@ -69,7 +69,7 @@ def check_row_lengths(grid: Grid, body: Ints, names: Row, profile: Profile) -> l
     if short[-1] == len(body) - 1 and len(short) == 1:
         raise cut_off(rows[-1], f"that row has {lengths[-1]} of {width} cells")
     for i, row in zip(short[:1000], grid.texts(body[short[:1000]]), strict=False):
-        if profile.votes(row)[0]:
+        if len(short) == len(body) or profile.votes(row)[0]:
             raise InputError(
                 f"Row {rows[i]} has {counted(lengths[i], 'cell')}, but the table has {width} "
                 "columns. Add the cells that are missing, or remove that row."

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from ....errors import InputError
 from ..table import Table
 from .arff import is_arff, read_arff
@@ -27,7 +29,7 @@ _OTHER_FORMATS = {
 
 def open_table(source: Source, sheet: str | int | None = None, header: bool | None = None) -> Table:
     """Parse a file once. header applies to delimited text and sheets, and to no other format."""
-    if header not in (None, True, False):
+    if not isinstance(header, bool | np.bool | None):
         raise InputError(f"header is {header!r}. Give True, False, or None to have it decided.")
     name, content = load(source)
     table = _read(content, sheet, header if header is None else bool(header))

@@ -19,7 +19,7 @@ from ..layout import cut_table
 from ..notation import is_number
 from ..ragged import cut_off
 from ..table import Table
-from .source import count_rows
+from .source import count_lines, count_rows
 
 WIDE_GAP = "  "  # two spaces or more, so that a cell may hold single ones
 SEPARATORS = ["\t", ";", ",", "|", " ", WIDE_GAP]  # of two that fit equally well, the first wins
@@ -29,7 +29,8 @@ SAMPLE_BYTES = 2**18
 def read_delimited(text: bytes, header: bool | None) -> Table:
     n_rows = count_rows(text)
     end = text.find(b"\n", SAMPLE_BYTES)
-    sample = list(islice(_lines(text if end < 0 else text[:end]), 300))
+    lines = _lines(text if end < 0 else text[:end])
+    sample = list(islice((line for line in lines if not line.startswith("# ")), 300))
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;\t]*\n', text):  # a line for Excel
         separator, text = declared[1].decode(), text[declared.end() - 1 :]
     else:
@@ -61,7 +62,7 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterat
 
 def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
     try:
-        return [row for row in _split(sample, separator) if any(row) and row[0][:2] != "# "]
+        return [row for row in _split(sample, separator) if any(row)]
     except csv.Error:  # a cell too long to be one: this is not the separator
         return []
 
@@ -94,7 +95,7 @@ def _read_regular(text: bytes, separator: str, width: int) -> Grid | None:
         return None
     if has_quotes and text[text.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
         return None
-    n_lines = text.count(b"\n") + (not text.endswith(b"\n"))
+    n_lines = count_lines(text)
     if n_lines * width > len(text) + 1:  # mostly empty lines, which Arrow would fill with cells
         return None
     names = [str(j) for j in range(width)]

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 from bs4 import UnicodeDammit
 
 from ....errors import InputError
@@ -20,7 +21,7 @@ Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 # From the first sign of content to the end of the row, which a line break in quotes is not.
 _FILLED_ROW = re.compile(rb'[^\s,;|](?:[^\n"]++|"[^"]*+"|")*+')
-_NOTHING = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+")  # at most a byte-order mark
+_NOTHING = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s,;]*+")  # with any byte-order mark
 
 
 def load(source: Source) -> tuple[str, bytes]:
@@ -67,17 +68,22 @@ def _checked_size(n_bytes: int) -> int:
 def as_utf8(content: bytes) -> tuple[bytes, list[str]]:
     """Return the text in UTF-8 with \\n for each line end, and a note if it was not Unicode."""
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = (decoded.unicode_markup or "").encode(), decoded.original_encoding or "utf-8"
+    encoding = decoded.original_encoding or "utf-8"
+    text = decoded.markup if encoding == "utf-8" else (decoded.unicode_markup or "").encode()
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     note = f"Read the text as {encoding}. If letters look wrong, save the file as UTF-8."
     return text, [] if encoding.startswith("utf") else [note]
 
 
+def count_lines(text: bytes) -> int:
+    blocks = np.array_split(np.frombuffer(text, np.uint8), 1 + len(text) // 2**18)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + (text[-1:] != b"\n")
+
+
 def count_rows(text: bytes) -> int:
-    """Return about how many rows there are, never too few. Refuse far too many."""
-    n_lines = text.count(b"\n") + (not text.endswith(b"\n"))
-    most = MAX_ROWS + SPARE_ROWS
+    """Return about how many rows there are. Refuse far too many, without parsing them."""
+    n_lines, most = count_lines(text), MAX_ROWS + SPARE_ROWS
     if n_lines <= most:
         return n_lines
     n_rows = sum(1 for _ in islice(_FILLED_ROW.finditer(text), most + 1))

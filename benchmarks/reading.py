@@ -1,0 +1,92 @@
+"""Time read_table beside default pandas.read_csv, on a clean CSV of six-digit numbers.
+
+    python -m benchmarks.reading
+
+It prints a Markdown table, and exits with 1 if a target is missed.
+"""
+
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+
+import core
+
+SIZES = (50_000, 500_000)
+N_COLUMNS = 50
+ROUNDS = 7
+MOST_TIME = 1.5  # times that of pandas, at the larger size
+MOST_GROWTH = 12  # for ten times the rows: linear, with a fifth to spare for noise
+READERS: list[Callable[[Path], object]] = [core.read_table, pd.read_csv]
+
+
+def write_table(path: Path, n_rows: int) -> None:
+    random = np.random.default_rng(0)
+    X = random.integers(100_000, 1_000_000, size=(N_COLUMNS, n_rows)) / 1e5
+    columns = {f"x{j}": column for j, column in enumerate(X)}
+    table = pa.table(columns | {"label": random.integers(2, size=n_rows)})
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none"))
+    np.testing.assert_array_equal(core.read_table(path).X, X.T)
+
+
+def best_seconds(path: Path) -> list[float]:
+    """The readers take turns, so that a busy spell of the machine falls on both alike."""
+    best = [np.inf] * len(READERS)
+    for _ in range(ROUNDS):
+        for at, read in enumerate(READERS):
+            start = time.perf_counter()
+            read(path)
+            best[at] = min(best[at], time.perf_counter() - start)
+    return best
+
+
+def peak_bytes(read: Callable[[Path], object], path: Path) -> int:
+    """Return how far reading raises this process's memory. tracemalloc would not see Arrow's."""
+    process, reading = psutil.Process(), threading.Thread(target=read, args=[path])
+    before = peak = process.memory_info().rss
+    reading.start()
+    while reading.is_alive():
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.002)
+    return peak - before
+
+
+def peak_bytes_afresh(read: Callable[[Path], object], path: Path) -> int:
+    with ProcessPoolExecutor(1, get_context("spawn")) as new_process:
+        return new_process.submit(peak_bytes, read, path).result()
+
+
+def main() -> int:
+    print("| Rows | File | Ours | pandas | Ratio | Our memory | pandas' memory |")
+    print("| --- | --- | --- | --- | --- | --- | --- |")
+    costs = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "clean.csv")
+        for n_rows in SIZES:
+            write_table(path, n_rows)
+            ours, theirs = best_seconds(path)
+            memory, their_memory = (peak_bytes_afresh(read, path) for read in READERS)
+            costs.append(np.array([ours, memory]))
+            print(
+                f"| {n_rows:,} | {path.stat().st_size / 1e6:.0f} MB | {ours:.2f} s "
+                f"| {theirs:.2f} s | {ours / theirs:.2f}× | {memory / 1e6:.0f} MB "
+                f"| {their_memory / 1e6:.0f} MB |",
+                flush=True,
+            )
+    growth = costs[1] / costs[0]
+    print(f"\nTen times the rows take {growth[0]:.1f}× the time and {growth[1]:.1f}× the memory.")
+    return int(ours / theirs > MOST_TIME or growth.max() > MOST_GROWTH)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

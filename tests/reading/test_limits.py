@@ -1,0 +1,117 @@
+"""Past a limit, a file is refused before its memory is taken."""
+
+import io
+import tracemalloc
+import zipfile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import core
+from core import InputError
+from core.data import limits
+from tests.reading.tables import CLEAN, assert_is_clean_table, npz, read, with_column, workbook
+
+
+def parquet(**columns):
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file, store_schema=False)
+    return file.getvalue()
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def npz_that_claims(shape):
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "<f8", "fortran_order": False, "shape": shape}
+    )
+    return zipped({"X.npy": header.getvalue(), "y.npy": header.getvalue()})
+
+
+def one_text_in_every_cell():
+    return zipped(
+        {
+            "xl/workbook.xml": "",
+            "xl/sharedStrings.xml": f"<sst><si><t>{'a' * 30_000}</t></si></sst>",
+            "xl/worksheets/sheet1.xml": '<row><c t="s"><v>0</v></c></row>' * 100_000,
+        }
+    )
+
+
+def far_cell(address):
+    return workbook(lambda book: book["a"].__setitem__(address, 1), a=[["x", "y"], [1, 2]])
+
+
+TOO_LARGE = {
+    "rows": (lambda: "1,2\n" * 1_100_000, "limit is 1,000,000"),
+    "columns": (lambda: ("1," * 20_000 + "1\n") * 3, "limit is 10,000"),
+    "one long row": (lambda: "1,2\n" * 100_000 + "1," * 9_000 + "1\n", "250,000,000"),
+    "one-hot": (lambda: with_column([f"c{i}" for i in range(6_000)] * 3), "“x” alone makes 6,000"),
+    "one-hot cells": (lambda: with_column([f"c{i}" for i in range(4_000)] * 16), "250,000,000"),
+    "libsvm index": (lambda: "1 1:1\n0 99999999999:1\n", "99,999,999,999 columns"),
+    "libsvm cells": (lambda: "1 4000:1\n0 1:1\n" * 40_000, "250,000,000"),
+    "sparse arff": (
+        lambda: (
+            "@relation r\n"
+            + "".join(f"@attribute a{j} real\n" for j in range(4_000))
+            + "@data\n"
+            + "{0 1}\n" * 70_000
+        ),
+        "250,000,000",
+    ),
+    "npz header": (lambda: npz_that_claims((900_000, 4_000)), "250,000,000"),
+    "parquet rows": (lambda: parquet(x=np.zeros(1_000_001, np.int8)), "limit is 1,000,000"),
+    "parquet text": (
+        lambda: parquet(x=pa.DictionaryArray.from_arrays([0] * 100_000, ["a" * 30_000])),
+        "unpack",
+    ),
+    "xlsx far cell": (lambda: far_cell("XFD1048576"), "limit"),
+    "xlsx rectangle": (lambda: far_cell("GZ900000"), "unpack"),
+    "xlsx shared text": (one_text_in_every_cell, "unpack"),
+}
+
+
+@pytest.mark.parametrize(("make", "cause"), TOO_LARGE.values(), ids=TOO_LARGE)
+def test_a_small_file_that_would_grow_huge_is_refused(make, cause):
+    content = make()
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=cause):
+            read(content)
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_archive_is_refused_by_its_unpacked_size(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10_000)
+    with pytest.raises(InputError, match="unpack"):
+        read(npz(X=[[1], [2]], y=[0, 1], other=np.zeros(10_000)))
+
+
+def test_a_large_file_is_refused_unread(tmp_path):
+    path = tmp_path / "large.csv"
+    with path.open("wb") as file:
+        file.truncate(limits.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="512 MB"):
+        core.read_table(path)
+
+
+def test_the_row_limit_counts_rows_of_data():
+    text = "x,y\n" + "1.5,a\n2.5,b\n" * (limits.MAX_ROWS // 2)
+    assert len(read(text).X) == limits.MAX_ROWS
+    with pytest.raises(InputError, match="1,000,001 rows"):
+        read(text + "1.5,a\n")
+
+
+def test_a_spreadsheet_saved_with_all_its_empty_rows_is_within_the_limit():
+    assert_is_clean_table(read(CLEAN + ",,,\n" * 2**20))
