@@ -1,7 +1,6 @@
 """A cross-validation for every combination of some settings. Each combination is a cell."""
 
 import math
-from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -15,7 +14,7 @@ from ..arrays import Floats
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..steps import finish
-from ..training.final_scores import SCORES, final_scores, training_key
+from ..training.final_scores import SCORES, final_scores, teams
 from ..training.settings import MAX_RATE, Settings, check_field_names
 from ..training.splits import Split, make_splits, split_key
 from ..training.train import check_run, check_types
@@ -46,7 +45,10 @@ def sweep_steps(data: Dataset, settings: Settings, grid: Grid) -> Generator[pd.D
     """Yield the table of the cells finished so far, in the grid's order, or None before any."""
     cells = _cells(data, settings, grid)
     scores = _Scores(cells, list(grid))
-    with closing(share_out(_score_piece, data, _pieces(data, cells))) as arrivals:
+    all_teams = list(teams(data, cells))
+    count = sum(cells[places[0]].n_folds for places in all_teams)
+    pieces = _pieces(data, cells, all_teams)
+    with closing(share_out(_score_piece, data, pieces, count)) as arrivals:
         for results in arrivals:
             for result in results:
                 scores.add(result)
@@ -114,18 +116,15 @@ class _Result(NamedTuple):
     scores: Floats
 
 
-def _pieces(data: Dataset, cells: list[Settings]) -> Iterator[_Piece]:
+def _pieces(data: Dataset, cells: list[Settings], all_teams: list[list[int]]) -> Iterator[_Piece]:
     """Yield the pieces split by split, so that only a few splits are in memory at once."""
-    groups: dict[Any, dict[Any, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for place, cell in enumerate(cells):
-        groups[split_key(cell)][training_key(data, cell)].append(place)
-    for by_training in groups.values():
-        splits: list[Split] = []
-        for places in by_training.values():
-            together = [cells[place] for place in places]
-            splits = splits or make_splits(data, together[0])
-            for fold, split in enumerate(splits):
-                yield _Piece(places, together, fold, split)
+    key, splits = None, list[Split]()
+    for places in all_teams:
+        team = [cells[place] for place in places]
+        if split_key(team[0]) != key:
+            key, splits = split_key(team[0]), make_splits(data, team[0])
+        for fold, split in enumerate(splits):
+            yield _Piece(places, team, fold, split)
 
 
 def _score_piece(data: Dataset, piece: _Piece) -> Generator[None, None, _Result]:

@@ -5,7 +5,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .folds import Fold
 from .history import History
+from .kernels.blocks import BLOCK
 from .kernels.descent import Model, Path, Rule, descend_by_batch, descend_by_row
+from .kernels.shortcuts import descend_ahead
+from .kernels.vectors import padded_zeros
 from .settings import Settings
 
 
@@ -30,6 +33,12 @@ def rate_factors(settings: Settings, done: int, n_epochs: int) -> Floats:
     if settings.schedule == "constant":
         return np.ones(n_epochs)
     return 1 / np.sqrt(np.arange(done + 1, done + n_epochs + 1))
+
+
+def goes_ahead(settings: Settings, n_rows: int, n_outputs: int) -> bool:
+    """Whether these settings are the simple kind that descend_ahead can train."""
+    by_row = settings.rows_per_batch(n_rows) == 1
+    return by_row and n_outputs == 1 and settings.momentum == 0 and settings.scaling != "row_l2"
 
 
 class RowOrders:
@@ -73,10 +82,22 @@ class Descent:
         """Move the model through the given rows, once for each rate."""
         shape = (len(rates), *self.model.w.shape)
         path = Path(np.empty(shape), np.empty(shape[:2]), np.empty(shape[0]), np.empty(shape[0]))
-        data = self.fold.data
-        loop = descend_by_row if self.rule.batch_size == 1 else descend_by_batch
-        loop(data.X, data.y, orders, self.fold.scaler, self.rule, rates, self.model, path)
+        data, rule = self.fold.data, self.rule
+        if rule.batch_size > 1:
+            loop, n_lines = descend_by_batch, BLOCK
+        elif (
+            goes_ahead(self.settings, len(self.fold.train), len(self.model.w)) and self.fold.is_tame
+        ):
+            loop, n_lines = descend_ahead, 2
+        else:
+            loop, n_lines = descend_by_row, 1
+        room = padded_zeros(n_lines, data.X.shape[1])
+        loop(data.X, data.y, orders, self.fold.scaler, rule, rates, self.model, path, room)
         return path
+
+    def state(self) -> tuple[Floats, Floats, Floats]:
+        """Return w, b and the largest margin so far, each as a stack of one model."""
+        return self.model.w[None], self.model.b[None], np.array([self.max_margin])
 
     def record(self, until: int, history: History, number: int) -> None:
         """Train up to an epoch, and write the recorded epochs on the way to fold `number`."""

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data.dataset import Dataset
 from .kernels.rows import Scaler, column_summary, read_rows
+from .kernels.vectors import padded_zeros
 from .settings import Settings
 
 _EPS = np.finfo(np.float64).eps
@@ -16,13 +17,13 @@ def fit_scaler(data: Dataset, train: Ints, settings: Settings) -> Scaler:
     n_rows, n_features = data.X.shape
     fill, zeros = _medians(data, train), np.zeros(n_features)
     if settings.scaling == "none":
-        return Scaler(fill, zeros, np.ones(n_features), False)
+        return Scaler.of(fill, zeros, np.ones(n_features))
     if settings.scaling == "row_l2":
-        return Scaler(fill, zeros, _tame(np.full(n_features, data.magnitudes.max())), True)
+        return Scaler.of(fill, zeros, _tame(np.full(n_features, data.magnitudes.max())), True)
 
     rows = train if settings.scale_on == "train" else np.arange(n_rows)
     unit = _tame(data.magnitudes)
-    largest, mean, variance = column_summary(data.X, rows, Scaler(fill, zeros, unit, False))
+    largest, mean, variance = column_summary(data.X, rows, Scaler.of(fill, zeros, unit))
     shift = zeros
     if settings.scaling == "max_abs":
         divisor = largest
@@ -33,24 +34,24 @@ def fit_scaler(data: Dataset, train: Ints, settings: Settings) -> Scaler:
         constant = variance <= (len(rows) * _EPS * mean) ** 2
         shift, divisor = mean / unit, np.where(constant, 0, np.sqrt(variance))
     factor = np.divide(unit, divisor, out=np.ones(n_features), where=divisor > unit * 1e-307)
-    return Scaler(fill, shift, factor, False)
+    return Scaler.of(fill, shift, factor)
 
 
 def scaled(X: Floats, rows: Ints, scaler: Scaler) -> Floats:
     """Return a filled and scaled copy of X[rows]."""
     out = np.empty((len(rows), X.shape[1]))
-    read_rows(X, np.array(rows, dtype=np.int64), scaler, out)
+    read_rows(X, np.array(rows, dtype=np.int64), scaler, padded_zeros(1, X.shape[1]), out)
     return out
 
 
 def scaled_pieces(
     X: Floats, rows: Ints, scaler: Scaler, width: int = 1
 ) -> Iterator[tuple[slice, Floats]]:
-    """Yield the scaled rows in pieces of a few megabytes, each with its place in rows.
+    """Yield the scaled rows in pieces small enough for the cache, each with its place in rows.
 
     width is how many numbers the caller will make from each row.
     """
-    step = max(1, 2**19 // max(X.shape[1], width))
+    step = max(256, 2**16 // max(X.shape[1], width))
     for start in range(0, len(rows), step):
         place = slice(start, start + step)
         yield place, scaled(X, rows[place], scaler)

@@ -55,8 +55,9 @@ def make_splits(data: Dataset, settings: Settings) -> list[Split]:
     else:
         kind = StratifiedKFold if settings.split == "stratified" else KFold
         splitter = kind(settings.folds, shuffle=True, random_state=settings.seed)
+    labels = data.y.astype(np.min_scalar_type(data.n_classes))  # small numbers sort faster
     with ignoring_warnings(UserWarning):  # about rare classes: split_notes names them instead
-        return [Split(train, test) for train, test in splitter.split(rows, data.y)]
+        return [Split(train, test) for train, test in splitter.split(rows, labels)]
 
 
 def split_notes(data: Dataset, settings: Settings, splits: list[Split]) -> list[str]:

@@ -1,17 +1,15 @@
 """The one way to train: a generator of ever longer runs."""
 
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
-import joblib
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..steps import finish
-from .descent import Descent
+from .descent import Descent, goes_ahead
 from .folds import Fold
 from .history import History, check_memory
 from .metrics import positive_code
@@ -19,10 +17,11 @@ from .reference import MAX_ITERATIONS, Reference
 from .run import Run
 from .settings import Settings
 from .splits import Split, check_split, make_splits, split_notes
+from .threads import core_count, for_each
 
 # About a tenth of a second of work. Chunks are cut by counted work and not by the clock, so that
 # the same settings give the same run to the last bit.
-CHUNK_WORK = 3e8
+CHUNK_WORK = 1e9
 
 
 def cross_validate(data: Dataset, settings: Settings) -> Run:
@@ -65,20 +64,19 @@ def train(data: Dataset, settings: Settings, splits: list[Split] | None = None) 
             learners[number] = kind(Fold.fit(data, splits[number], settings), settings)
         learners[number].record(until, history, number)
 
-    numbers, kept = range(len(splits)), 1
-    with ThreadPoolExecutor(_thread_count(data, settings), "descentlab-fold") as threads:
-        for until in chunk_ends(data, settings):
-            list(threads.map(advance, numbers, [until] * len(splits)))
-            folds = [learners[number].fold for number in numbers]
-            checked, kept = kept, int(np.searchsorted(history.epochs, until, side="right"))
-            overflow = history.first_overflow(checked, kept)
-            if overflow is not None:
-                note = _overflow_note(settings, int(history.epochs[overflow]))
-                yield Run(data, settings, "diverged", [note, *notes], folds, history.head(overflow))
-                return
-            if until < settings.last_epoch and kept > 1:
-                so_far = replace(settings, epochs=history.epochs[kept - 1])
-                yield Run(data, so_far, "stopped", notes, folds, history.head(kept))
+    n_threads, kept = _thread_count(data, settings), 1
+    for until in chunk_ends(data, settings):
+        for_each(partial(advance, until=until), len(splits), n_threads)
+        folds = [learners[number].fold for number in range(len(splits))]
+        checked, kept = kept, int(np.searchsorted(history.epochs, until, side="right"))
+        overflow = history.first_overflow(checked, kept)
+        if overflow is not None:
+            note = _overflow_note(settings, int(history.epochs[overflow]))
+            yield Run(data, settings, "diverged", [note, *notes], folds, history.head(overflow))
+            return
+        if until < settings.last_epoch and kept > 1:
+            so_far = replace(settings, epochs=history.epochs[kept - 1])
+            yield Run(data, so_far, "stopped", notes, folds, history.head(kept))
     if any(isinstance(one, Reference) and not one.converged for one in learners.values()):
         notes.append(
             f"scikit-learn had not converged after {MAX_ITERATIONS:,} iterations. "
@@ -96,23 +94,21 @@ def chunk_ends(data: Dataset, settings: Settings) -> Iterator[int]:
 
 def epochs_per_chunk(data: Dataset, settings: Settings, n_models: int) -> int:
     n_rows, n_features = data.X.shape
-    per_row = (settings.n_outputs(data.n_classes) + 1) * (n_features + 10)
-    if settings.rows_per_batch(n_rows) < 8:
+    n_outputs = settings.n_outputs(data.n_classes)
+    per_row = (n_outputs + 1) * (n_features + 10)
+    if settings.rows_per_batch(n_rows) < 8 and not goes_ahead(settings, n_rows, n_outputs):
         per_row *= 3
     # An epoch's weights are held until the chunk ends, so they count even with few rows.
     return max(1, int(CHUNK_WORK / (n_models * max(n_rows, 100) * per_row)))
 
 
-@cache
-def core_count() -> int:
-    return joblib.cpu_count()
-
-
 def _thread_count(data: Dataset, settings: Settings) -> int:
-    if settings.trainer == "sklearn":  # each thread holds a copy of its rows
-        return min(settings.n_folds, core_count())
-    # More threads than cores: the system then shares out five folds evenly between two cores.
-    return min(settings.n_folds, 3 * core_count())
+    # With more threads than cores, the system shares out five folds evenly between two cores.
+    # That is no gain where a fold is over before its turn ends, nor worth the copy of the rows
+    # that each of scikit-learn's threads holds.
+    is_brief = epochs_per_chunk(data, settings, 50) > settings.epochs
+    per_core = 1 if is_brief or settings.trainer == "sklearn" else 3
+    return min(settings.n_folds, per_core * core_count())
 
 
 def _overflow_note(settings: Settings, epoch: int) -> str:

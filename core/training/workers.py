@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
+from itertools import takewhile
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import joblib
 from joblib.parallel import get_active_backend
@@ -22,58 +24,49 @@ STEP_SECONDS = 0.15
 
 
 def share_out(
-    work: Work[Piece, Result], data: Dataset, pieces: Iterable[Piece]
+    work: Work[Piece, Result], data: Dataset, pieces: Iterable[Piece], count: int
 ) -> Generator[list[Result]]:
-    """Yield the results that came in during each short wait, which may be none.
+    """Yield the results that came in during each short wait, if any, until there are count in all.
 
     Closing this starts no further piece, and stops those in this process at their next pause.
     """
     # joblib's configuration belongs to the calling thread, so it is read here.
     n_jobs = get_active_backend()[1] or -1
     parallel = joblib.Parallel(n_jobs, prefer="threads", return_as="generator_unordered")
-    shared, inbox = _Shared(data), SimpleQueue[Any]()
-
-    def calls() -> Generator[Any]:
-        for piece in pieces:
-            if shared.stopped.is_set():
-                return
-            yield joblib.delayed(_do)(work, shared, piece)
+    inbox = SimpleQueue[Result | BaseException]()
+    shared = _Shared(data, inbox)
+    wanted = takewhile(lambda _: not shared.stopped.is_set(), pieces)
 
     def collect() -> None:  # in a thread of its own, as joblib cannot wait for just a while
         try:
-            for result in parallel(calls()):
-                inbox.put(result)
+            for result in parallel(joblib.delayed(_do)(work, shared, piece) for piece in wanted):
+                if result is not None:
+                    inbox.put(result)
         except BaseException as error:
             inbox.put(error)
-        else:
-            inbox.put(None)
 
     Thread(target=collect, name="descentlab-sweep", daemon=True).start()
     try:
-        results: list[Result] = []
-        deadline = time.monotonic() + STEP_SECONDS
-        while True:
-            try:
-                message = inbox.get(timeout=max(0, deadline - time.monotonic()))
-            except Empty:
-                yield results
-                results, deadline = [], time.monotonic() + STEP_SECONDS
-                continue
-            if isinstance(message, BaseException):
-                raise message
-            if message is None:
-                yield results
-                return
-            results.append(message)
+        while count:
+            results, deadline = list[Result](), time.monotonic() + STEP_SECONDS
+            with suppress(Empty):
+                while len(results) < count:
+                    message = inbox.get(timeout=max(0, deadline - time.monotonic()))
+                    if isinstance(message, BaseException):
+                        raise message
+                    results.append(message)
+            count -= len(results)
+            yield results
     finally:
         shared.stopped.set()
 
 
 class _Shared:
-    """What all pieces have in common. Another process gets the numbers, and a flag of its own."""
+    """What all pieces have in common. Another process gets only the numbers."""
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, inbox: SimpleQueue[Any]) -> None:
         self.data, self.stopped = data, Event()
+        self.inbox: SimpleQueue[Any] | None = inbox
 
     def __sizeof__(self) -> int:  # Dask sends a large argument once, and not with every piece
         return self.data.X.nbytes
@@ -83,16 +76,17 @@ class _Shared:
         return data.name, data.X, data.y, data.feature_names, data.class_names
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.data, self.stopped = Dataset(*state), Event()
+        self.data, self.stopped, self.inbox = Dataset(*state), Event(), None
 
 
 def _do(work: Work[Piece, Result], shared: _Shared, piece: Piece) -> Result | None:
+    """Do a piece. A thread delivers its own result, as joblib looks for one only every 10 ms."""
     steps = work(shared.data, piece)
     try:
         while not shared.stopped.is_set():
             next(steps)
     except StopIteration as end:
-        result: Result = end.value
-        return result
-    steps.close()
+        if shared.inbox is None:
+            return cast(Result, end.value)
+        shared.inbox.put(end.value)
     return None

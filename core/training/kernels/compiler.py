@@ -39,5 +39,6 @@ def inlined_as_written(function: Function) -> Function:
 
 
 def _inlined(function: Function, flags: set[str]) -> Function:
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(fastmath=flags, error_model="numpy", **options)(function))
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    compile_it = numba.njit(fastmath=flags, error_model="numpy", forceinline=True, **options)
+    return cast(Function, compile_it(function))

@@ -11,6 +11,7 @@ more than it saves. They take the same arguments:
     rates    each epoch's learning rate
     model    changed in place
     path     receives the state after each epoch
+    x        room for one scaled row, or for a block of them
 """
 
 import math
@@ -19,9 +20,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
+from .blocks import BLOCK, read_labels, score_block
 from .compiler import inlined, kernel
-from .loss import loss_and_slopes, read_block, score_block
-from .rows import BLOCK, Scaler, read_row
+from .loss import loss_and_slopes
+from .rows import Scaler, read_row
 
 
 class Rule(NamedTuple):
@@ -60,23 +62,26 @@ def descend_by_row(
     rates: Floats,
     model: Model,
     path: Path,
+    x: Floats,
 ) -> None:
     """Update after every row. With label s = ±1, that is w ← w + rate · σ(−s w·x) · s · x."""
     w, b, w_velocity, b_velocity = model
     n_outputs, n_features = w.shape
-    x, scores = np.empty((1, n_features)), np.empty(n_outputs)
+    scores = np.empty(n_outputs)
     for epoch in range(len(rates)):
+        rows = orders[epoch % len(orders)]
         rate, max_margin = rates[epoch], 0.0
-        for row in orders[epoch % len(orders)]:
-            read_row(X, row, scaler, x, 0)
+        for i in range(len(rows)):
+            read_row(X, rows, i, scaler, x, 0)
+            label = y[rows[i]]
             for k in range(n_outputs):
                 score = b[k]
                 for j in range(n_features):
                     score += w[k, j] * x[0, j]
                 scores[k] = score
-            max_margin = max(max_margin, _scores_to_slopes(scores, y[row], rule.softmax))
+            max_margin = max(max_margin, _scores_to_slopes(scores, label, rule.softmax))
             for k in range(n_outputs):
-                slope = scores[k] * rule.class_weights[y[row]]
+                slope = scores[k] * rule.class_weights[label]
                 if rule.momentum == 0:  # then v is g, and need not be kept
                     for j in range(n_features):
                         w[k, j] -= rate * (slope * x[0, j] + rule.l2 * w[k, j])
@@ -88,7 +93,7 @@ def descend_by_row(
                 if rule.intercept:
                     b_velocity[k] = rule.momentum * b_velocity[k] + slope
                     b[k] -= rate * b_velocity[k]
-        _record(path, epoch, model, max_margin, math.nan)
+        record(path, epoch, model, max_margin, math.nan)
 
 
 @kernel
@@ -101,25 +106,27 @@ def descend_by_batch(
     rates: Floats,
     model: Model,
     path: Path,
+    x: Floats,
 ) -> None:
     """Update after every batch. A large batch is read a block at a time."""
     w, b, w_velocity, b_velocity = model
     n_outputs, n_features = w.shape
-    buffer, labels = np.empty((BLOCK, n_features)), np.empty(BLOCK, np.int64)
+    slopes, labels = np.empty((n_outputs, BLOCK)), np.empty(BLOCK, np.int64)
     w_gradient, b_gradient = np.zeros((n_outputs, n_features)), np.zeros(n_outputs)
     for epoch in range(len(rates)):
         rows = orders[epoch % len(orders)]
         rate, max_margin, met_loss = rates[epoch], 0.0, 0.0
         for first in range(0, len(rows), rule.batch_size):
-            batch = rows[first : first + rule.batch_size]
-            for start in range(0, len(batch), BLOCK):
-                block = read_block(X, y, batch[start : start + BLOCK], scaler, buffer, labels)
-                slopes = score_block(block, w, b)
-                loss, margin = loss_and_slopes(slopes, labels, rule.softmax)
+            last = min(first + rule.batch_size, len(rows))
+            for start in range(first, last, BLOCK):
+                stop = min(start + BLOCK, last)
+                score_block(X, rows, start, stop, scaler, w, b, x, slopes)
+                classes = read_labels(y, rows, start, stop, labels)
+                loss, margin = loss_and_slopes(slopes, classes, rule.softmax)
                 met_loss += loss / len(rows)
                 max_margin = max(max_margin, margin)
-                _add_gradient(block, labels, slopes, rule.class_weights, w_gradient, b_gradient)
-            share = 1.0 if rule.sums_loss else 1 / len(batch)
+                _add_gradient(x, classes, slopes, rule.class_weights, w_gradient, b_gradient)
+            share = 1.0 if rule.sums_loss else 1 / (last - first)
             for k in range(n_outputs):
                 for j in range(n_features):
                     gradient = share * w_gradient[k, j] + rule.l2 * w[k, j]
@@ -130,7 +137,7 @@ def descend_by_batch(
                     b_velocity[k] = rule.momentum * b_velocity[k] + share * b_gradient[k]
                     b[k] -= rate * b_velocity[k]
                 b_gradient[k] = 0.0
-        _record(path, epoch, model, max_margin, met_loss)
+        record(path, epoch, model, max_margin, met_loss)
 
 
 @inlined
@@ -169,23 +176,24 @@ def _add_gradient(
     b_gradient: Floats,
 ) -> None:
     """Add each row's class weight · slope · x to the gradient."""
-    row_weights = np.empty(len(block))
-    for i in range(len(block)):
+    n_outputs, n_rows = len(slopes), len(labels)
+    row_weights, weighted = np.empty(n_rows), np.empty((n_outputs, n_rows))
+    for i in range(n_rows):
         row_weights[i] = class_weights[labels[i]]
-    for k in range(len(slopes)):
+    for k in range(n_outputs):
         total = 0.0
-        for i in range(len(block)):
-            slopes[k, i] *= row_weights[i]
-            total += slopes[k, i]
+        for i in range(n_rows):
+            weighted[k, i] = slopes[k, i] * row_weights[i]
+            total += weighted[k, i]
         b_gradient[k] += total
-    product = np.dot(slopes, block)
-    for k in range(product.shape[0]):
-        for j in range(product.shape[1]):
+    product = np.dot(weighted, block[:n_rows])
+    for k in range(n_outputs):
+        for j in range(w_gradient.shape[1]):
             w_gradient[k, j] += product[k, j]
 
 
 @inlined
-def _record(path: Path, epoch: int, model: Model, max_margin: float, met_loss: float) -> None:
+def record(path: Path, epoch: int, model: Model, max_margin: float, met_loss: float) -> None:
     for k in range(model.w.shape[0]):
         path.b[epoch, k] = model.b[k]
         for j in range(model.w.shape[1]):

@@ -1,6 +1,6 @@
 """The log loss, its slope and the margin, for a block of rows.
 
-scores is outputs × rows: w·x + b for each. A slope is ∂loss/∂score, so a row's gradient is
+scores is outputs × rows: w·x + b for each row in y. A slope is ∂loss/∂score, so a row's gradient is
 slope · x for the weights and the slope itself for the intercept. All of it is computed from the
 scores, never from probabilities: σ(40) rounds to 1, and log(1 − 1) is infinite.
 """
@@ -11,7 +11,6 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from .compiler import inlined, kernel
-from .rows import BLOCK, Scaler, read_rows
 from .vector_math import exp, log1p
 
 
@@ -30,8 +29,8 @@ def log_sigmoid(z: float) -> float:
 @inlined
 def binary_loss(scores: Floats, y: Ints) -> tuple[float, float]:
     """One output: with s = ±1 for the label, margin = s·score and loss = −log σ(margin)."""
-    loss, margins = 0.0, np.empty(scores.shape[1])
-    for i in range(scores.shape[1]):
+    loss, margins = 0.0, np.empty(len(y))
+    for i in range(len(y)):
         sign = 1.0 if y[i] == 1 else -1.0
         margins[i] = margin = sign * scores[0, i]
         loss -= log_sigmoid(margin)
@@ -42,7 +41,7 @@ def binary_loss(scores: Floats, y: Ints) -> tuple[float, float]:
 @inlined
 def softmax_loss(scores: Floats, y: Ints) -> tuple[float, float]:
     """One output a class: p = softmax(scores), loss = −log p[y], slope = p − [class is y]."""
-    n_outputs, n_rows = scores.shape
+    n_outputs, n_rows = len(scores), len(y)
     top, margins = _top_and_margins(scores, y)
     others = np.zeros(n_rows)  # the other classes' exponentials, apart: 1 + tiny would lose them
     for k in range(n_outputs):
@@ -65,7 +64,7 @@ def softmax_loss(scores: Floats, y: Ints) -> tuple[float, float]:
 @kernel
 def loss_and_slopes(scores: Floats, y: Ints, softmax: bool) -> tuple[float, float]:
     """Return the rows' summed log loss and largest margin. Overwrite scores with the slopes."""
-    n_outputs, n_rows = scores.shape
+    n_outputs, n_rows = len(scores), len(y)
     if n_outputs == 1:
         return binary_loss(scores, y)
     if softmax:
@@ -82,46 +81,10 @@ def loss_and_slopes(scores: Floats, y: Ints, softmax: bool) -> tuple[float, floa
     return softmax_loss(logs, y)[0], margin
 
 
-@kernel
-def score_block(block: Floats, w: Floats, b: Floats) -> Floats:
-    """Return w·x + b, as outputs × rows."""
-    scores = np.dot(w, block.T)
-    for k in range(scores.shape[0]):
-        for i in range(scores.shape[1]):
-            scores[k, i] += b[k]
-    return scores
-
-
-@kernel
-def mean_log_losses(
-    X: Floats, y: Ints, rows: Ints, scaler: Scaler, w: Floats, b: Floats, softmax: bool
-) -> Floats:
-    """Return the rows' mean log loss under each of several models (w[m], b[m]), in one pass."""
-    losses = np.zeros(len(w))
-    buffer, labels = np.empty((BLOCK, X.shape[1])), np.empty(BLOCK, np.int64)
-    for start in range(0, len(rows), BLOCK):
-        block = read_block(X, y, rows[start : start + BLOCK], scaler, buffer, labels)
-        for m in range(len(w)):
-            loss, _ = loss_and_slopes(score_block(block, w[m], b[m]), labels, softmax)
-            losses[m] += loss / len(rows)
-    return losses
-
-
-@inlined
-def read_block(
-    X: Floats, y: Ints, rows: Ints, scaler: Scaler, buffer: Floats, labels: Ints
-) -> Floats:
-    """Return the scaled rows, held in buffer, and write their classes to labels."""
-    read_rows(X, rows, scaler, buffer)
-    for i in range(len(rows)):
-        labels[i] = y[rows[i]]
-    return buffer[: len(rows)]
-
-
 @inlined
 def _top_and_margins(scores: Floats, y: Ints) -> tuple[Floats, Floats]:
     """Return each row's highest score, and its own class's score less the best other one."""
-    n_outputs, n_rows = scores.shape
+    n_outputs, n_rows = len(scores), len(y)
     top, margins = np.empty(n_rows), np.empty(n_rows)
     for i in range(n_rows):
         top[i] = -math.inf

@@ -1,66 +1,97 @@
 """Read rows of the one shared X, filling and scaling them on the way."""
 
 import math
-from typing import NamedTuple
-
-import numpy as np
+from typing import NamedTuple, Self
 
 from ...arrays import Floats, Ints
 from .compiler import inlined, kernel
+from .vectors import (
+    WIDTH,
+    Vector,
+    filled,
+    larger,
+    load,
+    load_within,
+    padded_zeros,
+    prefetch,
+    store,
+    total,
+    zeros,
+)
 
-# Rows are scaled this many at a time: few enough to stay in the processor's cache.
-BLOCK = 256
+# Memory takes as long to answer as several rows take to learn, so a row is asked for this early.
+AHEAD = 12
 
 
 class Scaler(NamedTuple):
-    """A value x becomes (x − shift) · factor, with fill in place of a missing x."""
+    """A value x becomes (x − shift) · factor, with fill in place of a missing x.
+
+    The arrays come from padded_zeros, so they can be longer than a row.
+    """
 
     fill: Floats
     shift: Floats
     factor: Floats
     unit_rows: bool  # then bring each row to length 1
 
+    @classmethod
+    def of(cls, fill: Floats, shift: Floats, factor: Floats, unit_rows: bool = False) -> Self:
+        lines = padded_zeros(3, len(fill))
+        lines[:, : len(fill)] = fill, shift, factor
+        return cls(lines[0], lines[1], lines[2], unit_rows)
+
 
 @inlined
-def read_row(X: Floats, row: int, scaler: Scaler, out: Floats, at: int) -> None:
-    """Write the scaled X[row] to out[at]."""
-    fill, shift, factor, unit_rows = scaler
-    for j in range(X.shape[1]):
-        value, stand_in = X[row, j], fill[j]
-        out[at, j] = ((stand_in if math.isnan(value) else value) - shift[j]) * factor[j]
-    if unit_rows:
-        squares = 0.0
-        for j in range(X.shape[1]):
-            squares += out[at, j] * out[at, j]
-        length = math.sqrt(squares) if squares > 0 else 1.0
-        for j in range(X.shape[1]):
-            out[at, j] /= length
+def read_vector(X: Floats, row: int, later: int, j: int, scaler: Scaler) -> Vector:
+    """Return X[row, j : j + WIDTH], filled and scaled by column, and ask for a later row's."""
+    prefetch(X, later, j)
+    values = filled(load_within(X, row, j), load(scaler.fill, j))
+    return (values - load(scaler.shift, j)) * load(scaler.factor, j)
+
+
+@inlined
+def read_row(X: Floats, rows: Ints, i: int, scaler: Scaler, out: Floats, at: int) -> None:
+    """Write the scaled X[rows[i]] to out[at], which is padded."""
+    row, later = rows[i], rows[min(i + AHEAD, len(rows) - 1)]
+    for j in range(0, X.shape[1], WIDTH):
+        store(out, at, j, read_vector(X, row, later, j, scaler))
+    if scaler.unit_rows:
+        squares = zeros()
+        for j in range(0, X.shape[1], WIDTH):
+            squares += load(out, at, j) * load(out, at, j)
+        shrink = 1 / math.sqrt(total(squares)) if total(squares) > 0 else 1.0
+        for j in range(0, X.shape[1], WIDTH):
+            store(out, at, j, shrink * load(out, at, j))
 
 
 @kernel
-def read_rows(X: Floats, rows: Ints, scaler: Scaler, out: Floats) -> None:
-    """Write the scaled X[rows] to the start of out."""
+def read_rows(X: Floats, rows: Ints, scaler: Scaler, x: Floats, out: Floats) -> None:
+    """Write the scaled X[rows] to out, which is not padded, by way of the padded line x."""
     for i in range(len(rows)):
-        read_row(X, rows[i], scaler, out, i)
+        read_row(X, rows, i, scaler, x, 0)
+        for j in range(X.shape[1]):
+            out[i, j] = x[0, j]
 
 
-@kernel
 def column_summary(X: Floats, rows: Ints, scaler: Scaler) -> tuple[Floats, Floats, Floats]:
-    """Return each column's largest absolute value, mean and variance over the scaled rows.
+    """Return each column's largest absolute value, mean and variance over the scaled rows."""
+    lines = padded_zeros(4, X.shape[1])
+    _summarise(X, rows, scaler, lines[:1], *lines[1:])
+    largest, mean, squares = lines[1:, : X.shape[1]]
+    return largest, mean, squares / len(rows)
 
-    One pass, by Welford's update, which keeps its digits where the mean dwarfs the spread.
-    """
-    n_features = X.shape[1]
-    x = np.empty((1, n_features))
-    largest, mean, squares = np.zeros(n_features), np.zeros(n_features), np.zeros(n_features)
+
+@kernel
+def _summarise(
+    X: Floats, rows: Ints, scaler: Scaler, x: Floats, largest: Floats, mean: Floats, squares: Floats
+) -> None:
+    """One pass, by Welford's update, which keeps its digits where the mean dwarfs the spread."""
     for i in range(len(rows)):
-        read_row(X, rows[i], scaler, x, 0)
+        read_row(X, rows, i, scaler, x, 0)
         share = 1 / (i + 1)
-        for j in range(n_features):
-            largest[j] = max(largest[j], abs(x[0, j]))
-            gap = x[0, j] - mean[j]
-            mean[j] += gap * share
-            squares[j] += gap * gap * (1 - share)
-    for j in range(n_features):
-        squares[j] /= len(rows)
-    return largest, mean, squares
+        for j in range(0, X.shape[1], WIDTH):
+            values = load(x, 0, j)
+            gap = values - load(mean, j)
+            store(largest, j, larger(load(largest, j), larger(values, -1.0 * values)))
+            store(mean, j, load(mean, j) + share * gap)
+            store(squares, j, load(squares, j) + (1 - share) * gap * gap)

@@ -1,0 +1,112 @@
+"""The kernels that exist for speed, against the plain loop, at sizes around their widths."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import core
+from core import Dataset, Settings
+from core.training.descent import goes_ahead
+from core.training.folds import Fold
+from core.training.side_by_side import SideBySide
+from core.training.splits import make_splits
+from core.training.threads import for_each
+from tests import plain
+
+BY_ROW = st.builds(
+    Settings,
+    scaling=st.sampled_from(["max_abs", "none", "column_l2", "standard"]),
+    learning_rate=st.sampled_from([0.001, 0.03]),
+    epochs=st.integers(1, 4),
+    split=st.just("holdout"),
+    intercept=st.booleans(),
+    shuffle_rows=st.booleans(),
+    l2=st.sampled_from([0, 0.3]),
+    schedule=st.sampled_from(["constant", "inverse_sqrt"]),
+    balance=st.booleans(),
+)
+WIDTHS = st.sampled_from([1, 2, 7, 8, 9, 16, 17, 35])
+CLOSE = {"rtol": 1e-9, "atol": 1e-13}
+
+
+def table(n_rows, n_features, n_classes):
+    random = np.random.default_rng(n_rows)
+    y = np.append(np.arange(n_classes), random.integers(n_classes, size=n_rows - n_classes))
+    X = random.normal(size=(n_rows, n_features)) + y[:, None]
+    X[random.random(X.shape) < 0.05] = np.nan
+    return Dataset.from_arrays(X, y)
+
+
+def assert_run_is_the_plain_loop(data, settings):
+    run, (expected,) = core.cross_validate(data, settings), plain.cross_validate(data, settings)
+    assert np.any(expected.w[-1])
+    for name in ("w", "b", "max_margin", "train_loss", "test_loss"):
+        assert_allclose(getattr(run.history, name)[0], getattr(expected, name), **CLOSE)
+
+
+@given(BY_ROW, st.integers(5, 40), WIDTHS)
+def test_scoring_a_row_ahead_is_the_plain_loop(settings, n_rows, n_features):
+    assert goes_ahead(settings, n_rows, 1)
+    assert_run_is_the_plain_loop(table(n_rows, n_features, 2), settings)
+
+
+@given(BY_ROW, st.booleans(), WIDTHS, st.sampled_from([2, 3, 5]), st.sampled_from([4, 8, 9, 32]))
+def test_models_side_by_side_are_the_plain_loop(settings, unit_rows, n_features, n_classes, count):
+    data = table(21, n_features, n_classes)
+    settings = replace(settings, scaling="row_l2") if unit_rows else settings
+    models = [replace(settings, learning_rate=0.05 / (1 + m), l2=m % 3) for m in range(count)]
+    together = SideBySide(Fold.fit(data, make_splits(data, settings)[0], settings), models)
+    together.advance(1)
+    together.advance(settings.epochs - 1)
+    for m in (0, count // 2, count - 1):
+        (expected,) = plain.cross_validate(data, models[m])
+        for found, path in zip(together.state(), ("w", "b", "max_margin"), strict=True):
+            assert_allclose(found[m], getattr(expected, path)[-1], **CLOSE)
+
+
+@given(
+    st.sampled_from(["sigmoid", "softmax"]),
+    st.integers(76, 86) | st.integers(158, 163),
+    WIDTHS,
+    st.sampled_from([2, 3, 4]),
+    st.sampled_from([None, 2, 63, 65]),
+)
+def test_short_blocks_and_odd_outputs_are_the_plain_loop(trainer, n_rows, width, n_classes, batch):
+    settings = Settings(trainer, learning_rate=0.01, epochs=3, split="holdout", batch_size=batch)
+    assert_run_is_the_plain_loop(table(n_rows, width, n_classes), settings)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_more_models_than_the_cache_holds_are_the_plain_loop(n_classes):
+    settings = Settings("sigmoid", learning_rate=0.001, epochs=70, split="holdout", batch_size=9)
+    assert_run_is_the_plain_loop(table(20, 1001, n_classes), settings)
+
+
+def test_features_whose_squares_overflow_still_train():
+    data = Dataset.from_arrays([[1e155], [-1e155], [2e155], [-3e155]] * 2, [1, 0] * 4)
+    settings = Settings(scaling="none", learning_rate=1e-12, epochs=2, split="holdout")
+    assert_run_is_the_plain_loop(data, settings)
+
+
+def test_rows_scored_by_several_threads_keep_their_places():
+    data, settings = table(25_003, 3, 3), Settings(scaling="standard")
+    fold = Fold.fit(data, make_splits(data, settings)[0], settings)
+    rows, w, b = np.arange(25_003)[::-1], np.arange(9.0).reshape(3, 3), np.arange(3.0)
+    expected = plain.prepare(data.X, fold.train, settings)[rows] @ w.T + b
+    assert_allclose(fold.scores(rows, w, b), expected.T, rtol=1e-9, atol=1e-12)
+
+
+def test_a_sweep_repeats_to_the_last_bit():
+    data, grid = core.load_dataset("wine"), {"learning_rate": np.geomspace(1e-3, 1e3, 19)}
+    first, second = (core.sweep(data, Settings(shuffle_rows=True), grid) for _ in range(2))
+    assert_array_equal(first, second)
+
+
+def test_an_error_in_any_thread_reaches_the_caller():
+    for failing in range(4):
+        with pytest.raises(ZeroDivisionError):
+            for_each(lambda number, failing=failing: 1 / (number - failing), 4, 4)
