@@ -84,6 +84,8 @@ class _Context:
         if self.table.separator == "," and not any(map(_has_commas, texts)):
             return "."
         proven = {proven_mark(first_notations(cells)) for cells in texts if _mostly_numbers(cells)}
+        if self.table.separator and self.table.decimal_points:
+            proven.add(".")  # by columns of text that are numbers by now
         marks = proven - {None}
         if len(marks) == 1:
             return marks.pop()

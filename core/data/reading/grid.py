@@ -22,6 +22,7 @@ class Grid:
     rows: Ints  # each row's number in the file
     lengths: Ints | None = None  # in a text file, how many cells each row has
     ends_mid_line: bool = False
+    n_unread: int = 0  # rows of data that were passed over, in the middle of a long file
 
     def texts(self, positions: Ints) -> list[Row]:
         columns = [pick(cells, positions).to_pylist() for cells in self.columns]

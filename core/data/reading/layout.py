@@ -138,7 +138,7 @@ def _is_rare(cells: Cells, text: str) -> bool:
 def _count_empty(grid: Grid, body: Ints, filled: Ints) -> int:
     """Count the empty rows between the first and the last row of data."""
     n_filled_rows = np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))
-    return int(grid.rows[body[-1]] - grid.rows[body[0]] + 1 - n_filled_rows)
+    return int(grid.rows[body[-1]] - grid.rows[body[0]] + 1 - n_filled_rows - grid.n_unread)
 
 
 def _names(heading: Heading, top: list[Row], width: int) -> Row:

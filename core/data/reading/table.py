@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from ...arrays import Ints
 from ...errors import InputError
-from ..limits import check_file_shape
 from .wording import listed, quoted
 
 Cells: TypeAlias = pa.ChunkedArray  # a column: text, or numbers if the format stores them as such
@@ -28,6 +27,7 @@ class Table:
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
     notes: list[str] = field(default_factory=list)
+    opening: list[Cells] | None = None  # the first rows as text, where columns no longer has that
     # What the format itself says. Columns go by position.
     separator: str | None = None
     label: int | None = None
@@ -37,7 +37,6 @@ class Table:
     def __post_init__(self) -> None:
         if self.n_rows == 0:
             raise InputError("The file has no rows of data. Add rows below the column names.")
-        check_file_shape(self.n_rows, len(self.columns))
         self._name_columns()
 
     @property
@@ -46,7 +45,8 @@ class Table:
 
     def preview(self, n: int = 20) -> pd.DataFrame:
         """Return the first rows as written, indexed by file row."""
-        first_rows = pa.table([cells[:n] for cells in self.columns], names=self.column_names)
+        columns = self.opening if self.opening and n <= len(self.opening[0]) else self.columns
+        first_rows = pa.table([cells[:n] for cells in columns], names=self.column_names)
         return first_rows.to_pandas().set_axis(pd.Index(self.rows[:n], name="row"))
 
     def position(self, column: ColumnKey) -> int:

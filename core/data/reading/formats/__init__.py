@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ....errors import InputError
+from ...limits import check_file_shape
 from ..table import Table
 from .arff import is_arff, read_arff
 from .delimited import read_delimited
@@ -35,6 +36,7 @@ def open_table(source: Source, sheet: str | int | None = None, header: bool | No
     table = _read(content, sheet, header if header is None else bool(header))
     if sheet is not None and not table.sheets:
         raise InputError("The file is not a workbook, so it has no sheets. Choose no sheet.")
+    check_file_shape(table.n_rows, len(table.columns))
     table.name = name
     return table
 

@@ -7,11 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-
 from ....errors import InputError
 from ...limits import MAX_COLUMNS, SPARE_ROWS, check_file_shape
 from ..grid import Grid, grid_from_rows
@@ -19,11 +14,13 @@ from ..layout import cut_table
 from ..notation import is_number
 from ..ragged import cut_off
 from ..table import Table
+from .regular import add_middle, is_plain, read_regular
 from .source import count_lines, count_rows
 
 WIDE_GAP = "  "  # two spaces or more, so that a cell may hold single ones
 SEPARATORS = ["\t", ";", ",", "|", " ", WIDE_GAP]  # of two that fit equally well, the first wins
 SAMPLE_BYTES = 2**18
+END_LINES = 250
 
 
 def read_delimited(text: bytes, header: bool | None) -> Table:
@@ -38,11 +35,37 @@ def read_delimited(text: bytes, header: bool | None) -> Table:
     width = _usual_width(_sample_rows(sample, separator))
     check_file_shape(n_rows, width, SPARE_ROWS)
 
-    grid = _read_regular(text, separator, width) or grid_from_rows(_rows(text, separator))
+    if not is_plain(text, separator):
+        return _cut(grid_from_rows(_rows(text, separator)), text, separator, header)[0]
+    if n_rows > 10 * END_LINES and (table := _read_long(text, separator, width, header)):
+        return table
+    grid = read_regular(text, separator, width) or grid_from_rows(_rows(text, separator))
+    return _cut(grid, text, separator, header)[0]
+
+
+def _cut(grid: Grid, text: bytes, separator: str, header: bool | None) -> tuple[Table, list[int]]:
     grid.ends_mid_line = not text.endswith(b"\n")
-    table, _ = cut_table(grid, header)
+    table, positions = cut_table(grid, header)
     table.separator = separator
-    return table
+    return table, positions
+
+
+def _read_long(text: bytes, separator: str, width: int, header: bool | None) -> Table | None:
+    """Look for titles and totals only at the ends. Return None if the middle needs a look too."""
+    start, stop = 0, len(text)
+    for _ in range(END_LINES):
+        start, stop = text.index(b"\n", start) + 1, text.rindex(b"\n", 0, stop)
+    ends = text[:start] + text[stop + 1 :]
+    if any(line.count(b'"') % 2 for line in io.BytesIO(ends)):
+        return None
+    grid = grid_from_rows(_rows(ends, separator))
+    grid.n_unread = count_lines(memoryview(text)[start : stop + 1])
+    grid.rows[grid.rows > END_LINES] += grid.n_unread
+    try:
+        table, positions = _cut(grid, text, separator, header)
+    except InputError:  # the whole file may yet make sense of it
+        return None
+    return table if add_middle(table, positions, text, (start, stop + 1), width) else None
 
 
 def _lines(text: bytes) -> Iterator[str]:
@@ -86,33 +109,6 @@ def _fit(sample: list[str], separator: str) -> float:
     # Spaces also part the words of any text, so they must fit clearly better.
     doubt = 0.3 * separator.startswith(" ") + 0.02 * SEPARATORS.index(separator)
     return 1 + even + split + (numbers - leftovers) / 4 - doubt
-
-
-def _read_regular(text: bytes, separator: str, width: int) -> Grid | None:
-    """Read a file whose every line is one row of the same length. Arrow does that quickly."""
-    has_quotes = b'"' in text
-    if separator.startswith(" ") or (has_quotes and f'{separator} "'.encode() in text):
-        return None
-    if has_quotes and text[text.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
-        return None
-    n_lines = count_lines(text)
-    if n_lines * width > len(text) + 1:  # mostly empty lines, which Arrow would fill with cells
-        return None
-    names = [str(j) for j in range(width)]
-    try:
-        cells = pyarrow.csv.read_csv(
-            pa.BufferReader(text),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, 2**13 * width)),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if len(cells) != n_lines or pc.any(pc.starts_with(cells[0], "\ufeff")).as_py():
-        return None
-    return Grid(cells.columns, np.arange(1, n_lines + 1), np.full(n_lines, width))
 
 
 def _rows(text: bytes, separator: str) -> Iterator[list[str]]:

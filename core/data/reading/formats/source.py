@@ -76,7 +76,7 @@ def as_utf8(content: bytes) -> tuple[bytes, list[str]]:
     return text, [] if encoding.startswith("utf") else [note]
 
 
-def count_lines(text: bytes) -> int:
+def count_lines(text: bytes | memoryview) -> int:
     blocks = np.array_split(np.frombuffer(text, np.uint8), 1 + len(text) // 2**18)
     return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) + (text[-1:] != b"\n")
 
