@@ -104,6 +104,8 @@ class Reading:
     def kind(self) -> str:
         if self.chosen and self.chosen != "left_out":
             return self.chosen
+        if self.position in self._table.categorical:
+            return "category_exact"  # the file lists its categories
         return "number" if self._holds_numbers() else "category"
 
     @property
@@ -123,7 +125,7 @@ class Reading:
 
     @cached_property
     def categories(self) -> Categories:
-        return read_categories(self.cells, exact=self.chosen == "category_exact")
+        return read_categories(self.cells, exact=self.kind == "category_exact")
 
     @cached_property
     def missing(self) -> int:
@@ -171,7 +173,7 @@ class Reading:
         return proven != "." and self._context.decimal_mark != "."
 
     def _holds_numbers(self) -> bool:
-        if self.position in self._table.categorical or not _mostly_numbers(self.cells):
+        if not _mostly_numbers(self.cells):
             return False
         values, odd = self.numbers.values, self.numbers.odd
         if not any(_varies(part) for part in (values[:SAMPLE_ROWS], values)):

@@ -34,7 +34,7 @@ class Profile:
         self.counts = [Counter(filter(None, column)) for column in zip(*sample, strict=True)]
         # Titles and names come first, so the later rows say more about the data.
         later = sample[min(len(sample) // 2, DEEPEST_HEADER) :]
-        self.numeric = [_is_numeric(column) for column in zip(*later[:40], strict=True)]
+        self.numeric = [_is_numeric(column) for column in zip(*later[:25], strict=True)]
         self.repeating = [len(counts) <= counts.total() / 2 + 1 for counts in self.counts]
         self.usual_fill = sorted(map(n_filled, later))[len(later) // 2]
         self._copies = Counter(map(tuple, sample))

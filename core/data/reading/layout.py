@@ -76,7 +76,7 @@ def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
 
 def _sample(grid: Grid, filled: Ints) -> tuple[list[Row], Ints, Profile]:
     """Return the first rows, the filled rows less any ruled lines among those, and a profile."""
-    n_top = 2 * DEEPEST_HEADER if len(grid.columns) < 30 else max(20, 6_000 // len(grid.columns))
+    n_top = 2 * DEEPEST_HEADER if len(grid.columns) < 15 else max(20, 3_000 // len(grid.columns))
     top = grid.texts(filled[:n_top])
     spread = grid.texts(filled[n_top :: 1 + 4 * len(filled) // n_top])
     rules = [i for i, row in enumerate(top) if all(_RULE.fullmatch(cell) for cell in row if cell)]

@@ -41,7 +41,7 @@ def read_arff(text: bytes) -> Table:
     def rows(values: Iterator[list[object]]) -> Iterator[list[str]]:
         for row in values:
             numbers.append(line_number)
-            yield ["?" if value is None else str(value) for value in row]
+            yield ["" if value is None else str(value) for value in row]
 
     try:
         content = arff.load(lines(), return_type=arff.DENSE_GEN)

@@ -14,8 +14,8 @@ from ..layout import cut_table
 from ..notation import is_number
 from ..ragged import cut_off
 from ..table import Table
-from .regular import add_middle, is_plain, read_regular
-from .source import count_lines, count_rows
+from .regular import add_middle, is_plain, read_regular, split_into_pieces
+from .source import count_rows
 
 WIDE_GAP = "  "  # two spaces or more, so that a cell may hold single ones
 SEPARATORS = ["\t", ";", ",", "|", " ", WIDE_GAP]  # of two that fit equally well, the first wins
@@ -59,13 +59,14 @@ def _read_long(text: bytes, separator: str, width: int, header: bool | None) -> 
     if any(line.count(b'"') % 2 for line in io.BytesIO(ends)):
         return None
     grid = grid_from_rows(_rows(ends, separator))
-    grid.n_unread = count_lines(memoryview(text)[start : stop + 1])
+    pieces = split_into_pieces(text, start, stop + 1, width)
+    grid.n_unread = sum(piece.n_lines for piece in pieces)
     grid.rows[grid.rows > END_LINES] += grid.n_unread
     try:
         table, positions = _cut(grid, text, separator, header)
     except InputError:  # the whole file may yet make sense of it
         return None
-    return table if add_middle(table, positions, text, (start, stop + 1), width) else None
+    return table if add_middle(table, positions, pieces, END_LINES + 1, width) else None
 
 
 def _lines(text: bytes) -> Iterator[str]:
@@ -101,7 +102,7 @@ def _fit(sample: list[str], separator: str) -> float:
     width = _usual_width(rows)
     if width == 1:
         return 0
-    cells = [cell.strip() for row in rows[-20:] for cell in row[:50]]
+    cells = [cell.strip() for row in rows[-10:] for cell in row[:30]]
     numbers = sum(map(is_number, cells)) / len(cells)
     leftovers = sum(bool(re.search(r'[\t;"]|,$|\D,\S', cell)) for cell in cells) / len(cells)
     even = sum(len(row) == width for row in rows) / len(rows)

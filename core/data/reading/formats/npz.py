@@ -29,7 +29,7 @@ def read_npz(archive: zipfile.ZipFile) -> Table:
             "with one label for each row."
         )
     notes = [f"Flattened each row of X from shape {X.shape[1:]}."] if X.ndim > 2 else []
-    X, y = X.reshape(len(X), -1), y.ravel()
+    X, y = (X.view(np.uint8) if X.dtype == bool else X).reshape(len(X), -1), y.ravel()
 
     names = [f"x{j}" for j in range(X.shape[1])]
     if (given := arrays.get("feature_names")) is not None and given.shape == (len(names),):

@@ -1,6 +1,5 @@
 """The quick way through delimited text whose every line is one row of the same length."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,16 +12,14 @@ from ...limits import MAX_CLASSES, SPARE_ROWS, check_file_shape
 from ..cells import is_blank
 from ..grid import Grid
 from ..notation import notation
-from ..numbers import proven_mark
 from ..table import Cells, Table
 from .source import count_lines
 
-Span = tuple[int, int]  # where some lines start and stop in a text
 TEXT = pa.string()
 
 _MISSING = ["", "?", "NA", "NaN", "nan", "n/a", "N/A", "#N/A", "null", "NULL"]
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
-_FRACTION = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_WHOLE = r"0|-?[1-9][0-9]{0,14}"
+_FRACTION = r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?"
 
 
 def is_plain(text: bytes, separator: str) -> bool:
@@ -33,7 +30,7 @@ def is_plain(text: bytes, separator: str) -> bool:
 
 def read_regular(text: bytes, separator: str, width: int) -> Grid | None:
     """Return None if a line is not one row of this width."""
-    pieces = _pieces(text, 0, len(text), width)
+    pieces = split_into_pieces(text, 0, len(text), width)
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         parts = list(threads.map(lambda piece: piece.read(separator, [TEXT] * width), pieces))
     if any(part is None for part in parts):
@@ -42,7 +39,9 @@ def read_regular(text: bytes, separator: str, width: int) -> Grid | None:
     return Grid(cells.columns, np.arange(1, len(cells) + 1), np.full(len(cells), width))
 
 
-def add_middle(table: Table, positions: list[int], text: bytes, span: Span, width: int) -> bool:
+def add_middle(
+    table: Table, positions: list[int], pieces: list["Piece"], first_row: int, width: int
+) -> bool:
     """Complete, in place, a table that was cut from the two ends of a long file.
 
     Columns of plain measurements go straight to numbers, which saves time and memory. That fails,
@@ -51,17 +50,15 @@ def add_middle(table: Table, positions: list[int], text: bytes, span: Span, widt
     outer = dict(zip(positions, table.columns, strict=True))
     types = [_type_of(outer[j]) if j in outer else TEXT for j in range(width)]
     numeric = [j for j in range(width) if types[j] != TEXT]
-    first_row = count_lines(text[: span[0]]) + 1
     n_before = int(np.searchsorted(table.rows, first_row))
     if max(positions) >= width or not numeric or not 0 < n_before < table.n_rows:
         return False
-    pieces = _pieces(text, *span, width)
     n_middle = sum(piece.n_lines for piece in pieces)
     check_file_shape(table.n_rows + n_middle, len(positions), SPARE_ROWS)
     numbers = np.empty((len(numeric), table.n_rows + n_middle))
     starts = n_before + np.cumsum([0, *(piece.n_lines for piece in pieces)])
 
-    def read_piece(piece: _Piece, start: int) -> pa.Table | None:
+    def read_piece(piece: Piece, start: int) -> pa.Table | None:
         """Store the piece's numbers and return its text."""
         if (cells := piece.read(table.separator, types)) is None:
             return None
@@ -93,26 +90,32 @@ def add_middle(table: Table, positions: list[int], text: bytes, span: Span, widt
     return True
 
 
-class _Piece:
+class Piece:
     """Some whole lines. Reading a piece at a time keeps the work in memory that is used again."""
 
-    def __init__(self, text: memoryview) -> None:
-        self.text, self.n_lines = text, count_lines(text)
+    def __init__(self, text: bytes, start: int, stop: int) -> None:
+        self.text = memoryview(text)[start:stop]
+        self.n_lines = count_lines(self.text)
+        self.has_quotes = text.find(b'"', start, stop) >= 0
+        last_line = text[text.rfind(b"\n", 0, stop - 1) + 1 : stop]
+        self.ends_in_quotes = last_line.count(b'"') % 2 == 1  # which Arrow would let pass
 
     def read(self, separator: str | None, types: list[pa.DataType]) -> pa.Table | None:
-        if self.n_lines * len(types) > len(self.text) + 1:  # Arrow would fill the empty lines
+        is_mostly_empty = self.n_lines * len(types) > len(self.text) + 1  # Arrow would fill it up
+        if is_mostly_empty or self.ends_in_quotes:
             return None
-        # Arrow closes a quote that is open at the end. Then it swallows this extra line too.
-        line_end = b"" if self.text[-1:] == b"\n" else b"\n"
-        text = b"".join([self.text, line_end, b"\n"])
         names = [str(j) for j in range(len(types))]
         try:
             cells = pyarrow.csv.read_csv(
-                pa.BufferReader(text),
+                pa.BufferReader(self.text),
                 pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(text), column_names=names
+                    use_threads=False, block_size=len(self.text), column_names=names
                 ),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator,
+                    quote_char=self.has_quotes and '"',
+                    ignore_empty_lines=False,
+                ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict(zip(names, types, strict=True)),
                     null_values=_MISSING,
@@ -122,27 +125,31 @@ class _Piece:
         except pa.ArrowInvalid:
             return None
         has_marks = types[0] == TEXT and pc.any(pc.starts_with(cells[0], "\ufeff")).as_py()
-        return cells[:-1] if len(cells) == self.n_lines + 1 and not has_marks else None
+        return cells if len(cells) == self.n_lines and not has_marks else None
 
 
-def _pieces(text: bytes, start: int, stop: int, width: int) -> list[_Piece]:
+def split_into_pieces(text: bytes, start: int, stop: int, width: int) -> list[Piece]:
     pieces, size = [], max(2**21, 2**12 * width)
     while start < stop:
         end = text.find(b"\n", start + size, stop) + 1 or stop
-        pieces.append(_Piece(memoryview(text)[start:end]))
+        pieces.append(Piece(text, start, end))
         start = end
     return pieces
 
 
 def _type_of(cells: Cells) -> pa.DataType:
     """Keep the text of any column that could be classes or codes, or be read in two ways."""
-    texts = [text for text in pc.unique(cells).to_pylist() if text not in _MISSING]
+    texts = pc.unique(cells.filter(pc.invert(pc.is_in(cells, pa.array(_MISSING)))))
     if len(texts) <= MAX_CLASSES:
         return TEXT
-    if all(map(_WHOLE.fullmatch, texts)):
+    if _all_match(texts, _WHOLE):
         return pa.int64()
-    is_proven = any(proven_mark([one]) == "." for one in map(notation, texts) if one)
-    return pa.float64() if is_proven and all(map(_FRACTION.fullmatch, texts)) else TEXT
+    is_proven = any(one and one.decimals == "." for one in (notation(t.as_py()) for t in texts))
+    return pa.float64() if is_proven and _all_match(texts, _FRACTION) else TEXT
+
+
+def _all_match(texts: pa.Array, pattern: str) -> bool:
+    return pc.all(pc.match_substring_regex(texts, f"^({pattern})$")).as_py()
 
 
 def _as_numbers(cells: Cells) -> Floats:
