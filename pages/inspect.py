@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from core.analysis.inspection.frames import LARGEST
+from core.words import number
 from pages.inspection import boundary, margins, rows, threshold, update, weights
 from pages.inspection.look import Look
 from pages.shared.layout import row, show_problem
@@ -37,7 +39,8 @@ def show(visit: Visit) -> None:
         return
     with st.container(key=f"look-{name}", gap="xsmall"):
         if run.status == "diverged":
-            say(f"{run.notes[0]} These views end at epoch {run.epochs[-1]:,}.", "warn")
+            words = f"It ends at epoch {run.epochs[-1]:,}, and charts stop at ±{number(LARGEST)}."
+            say(words, "warn", "This run diverged.")
         _VIEWS[name][1](Look(visit, run, controls))
 
 

@@ -11,10 +11,13 @@ from .look import Look, height
 
 def show(look: Look) -> None:
     run, fold = look.run, look.choose_folds()
-    say(
-        "If the left side grows while the right stands still, the boundary has stopped moving and "
-        "only the weights are growing."
-    )
+    if run.settings.trainer == "sklearn":
+        say("A margin above zero is a right answer. The geometric one ignores the weights' size.")
+    else:
+        say(
+            "If the left side grows while the right stands still, the rows are no further from "
+            "the boundary: only the weights are growing."
+        )
     records = growth_records(run, look.epoch)
     steps = partial(growth_steps, run, fold, records)
     if growth := look.worked_out("growth", (fold, *records), steps, "Measuring the margins."):

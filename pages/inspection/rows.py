@@ -36,7 +36,9 @@ def show(look: Look) -> None:
     with controls:
         unlabelled = partial(dropdown, label_visibility="collapsed")
         unlabelled("Rows to list", offered, choice.name, partial(_list, visit), width=300)
-        where = "" if choice.fold is None else f" in fold {choice.fold}"
+        where = "" if fold is None else " in all folds"
+        if choice.fold is not None and len(run.folds) > 1:
+            where = f" in fold {choice.fold}"
         if not len(listed):
             say(f"There are none{where} at this epoch.", lead="0 rows.")
             return
@@ -95,6 +97,9 @@ def _table(visit: Visit, page: Outcomes, chosen: int) -> None:
         height=LIST_HEIGHT,
         hide_index=True,
         column_config={
+            **dict.fromkeys(
+                table.select_dtypes(float), st.column_config.NumberColumn(format="plain")
+            ),
             "Row": st.column_config.NumberColumn(format="%d", pinned=True),
             "Margin": st.column_config.NumberColumn(format="%.4g"),
         },

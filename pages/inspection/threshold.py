@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
+from core.analysis.inspection.names import brief
 from core.analysis.inspection.threshold import curve_records, curve_steps
-from core.charts.inspection.parts import brief
 from core.charts.inspection.threshold import threshold_scene
 from core.training.metrics import positive_code
 from pages.shared.layout import row

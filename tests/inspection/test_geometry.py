@@ -12,7 +12,7 @@ from sklearn.metrics import log_loss
 
 from core import Settings, cross_validate, load_dataset
 from core.analysis.inspection.boundary import Plane, boundary_steps
-from core.analysis.inspection.margins import growth_steps, margins_and_lengths
+from core.analysis.inspection.margins import growth_steps, measure_margins
 from core.analysis.inspection.weights import Contours, Paths, weight_pictures
 from core.steps import finish
 from tests.inspection.runs import CASES, run_of
@@ -127,8 +127,9 @@ def test_a_geometric_margin_is_the_distance_to_a_tie_with_the_best_rival(name):
     fold, w, b = run.folds[0], run.coef[0], run.intercept[0]
     if len(w) == 1:
         w, b = np.vstack([0 * w, w]), np.append(0, b)
-    margins, lengths = margins_and_lengths(run, 0, fold.test[:20], -1)
-    for row, distance in zip(fold.test, margins / lengths, strict=False):
+    margins, lengths, distances = measure_margins(run, 0, fold.test[:20], -1)
+    assert margins == pytest.approx(lengths * distances)
+    for row, distance in zip(fold.test, distances, strict=False):
         x, true = fold.features([row])[0], run.data.y[row]
         rival = max(set(range(len(w))) - {true}, key=lambda code: w[code] @ x + b[code])
         normal = w[true] - w[rival]
@@ -144,3 +145,10 @@ def test_doubled_weights_double_only_the_functional_margin():
     assert two.functional.quantiles == pytest.approx(2 * one.functional.quantiles)
     assert two.geometric.quantiles == pytest.approx(one.geometric.quantiles)
     assert one.geometric.shares.sum() == pytest.approx(1)
+
+
+def test_the_geometric_margin_outlives_the_overflow_of_the_functional_one():
+    run = run_of("diverged")
+    fold, w = run.folds[0], run.coef[0, 0] / 1e300
+    expected = fold.features(fold.test) @ w / np.linalg.norm(w) * (2 * run.data.y[fold.test] - 1)
+    assert measure_margins(run, 0, fold.test, -1)[2] == pytest.approx(expected)

@@ -9,12 +9,13 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 from benchmarks.serving import serve
-from benchmarks.tab import Tab
 from core import cross_validate, load_dataset
 from core.records.experiment import Experiment
-from tests.inspection.runs import with_gaps
+from tests.browser import conftest
+from tests.inspection.runs import MARKUP, with_gaps
 
 VIEWS = ["Boundary", "Weights", "Margins", "Threshold", "One update", "Rows"]
+open_tab = conftest.open_tab  # on this file's server, which has a file of its own
 
 
 @pytest.fixture(scope="module")
@@ -24,21 +25,6 @@ def server(tmp_path_factory):
     table.assign(label=np.array(data.class_names)[data.y]).to_csv(file, index=False)
     with serve("--", str(file)) as running:
         yield running
-
-
-@pytest.fixture
-def visit(browser, server):
-    tabs = []
-
-    def open_tab(address):
-        tabs.append(Tab(browser, f"{server.url}/{address}"))
-        return tabs[-1]
-
-    yield open_tab
-    for tab in tabs:
-        assert tab.tracebacks == []
-        assert tab.outside_requests == []
-        tab.close()
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +55,8 @@ def in_link(tab, name):
     return parse_qs(urlsplit(tab.page.url).query).get(name, [""])[0]
 
 
-def test_rows_are_chosen_by_a_click_or_from_a_list(visit, run):
-    tab = visit("inspect")  # the server's first request
+def test_rows_are_chosen_by_a_click_or_from_a_list(open_tab, run):
+    tab = open_tab("/inspect")  # the server's first request
     assert listed(tab) == 32
     click_at(tab, "confusion", 0, 1)
     assert listed(tab) == run.confusion()[1, 0]
@@ -91,8 +77,8 @@ def test_rows_are_chosen_by_a_click_or_from_a_list(visit, run):
     assert f"Row {expected.iloc[2]}: margin" in tab.panel("path").inner_text()
 
 
-def test_a_click_on_the_train_page_opens_its_rows_at_its_epoch_and_fold(visit, run):
-    tab = visit("?epoch=2&fold=0")
+def test_a_click_on_the_train_page_opens_its_rows_at_its_epoch_and_fold(open_tab, run):
+    tab = open_tab("/?epoch=2&fold=0")
     click_at(tab, "confusion", 1, 0)
     tab.panel("path").wait_for()
     assert listed(tab) == run.confusion(0, 2)[0, 1]
@@ -105,8 +91,8 @@ def test_a_click_on_the_train_page_opens_its_rows_at_its_epoch_and_fold(visit, r
     assert "Epoch 3 of 50" in tab.text
 
 
-def test_the_threshold_moves_this_page_and_not_the_run(visit, run):
-    tab = visit("inspect?look=threshold&threshold=89")
+def test_the_threshold_moves_this_page_and_not_the_run(open_tab, run):
+    tab = open_tab("/inspect?look=threshold&threshold=89")
     tab.page.get_by_role("slider", name="Threshold").press("ArrowRight")
     tab.settle(700)
     rows = run.predictions()
@@ -117,8 +103,8 @@ def test_the_threshold_moves_this_page_and_not_the_run(visit, run):
     assert tab.figure("confusion", "plot.data[0].z") == run.confusion().tolist()
 
 
-def test_stepping_through_an_epoch_ends_on_the_trainers_weights(visit):
-    tab = visit("inspect?look=update&epoch=1&step=9999&weight=77&class=9&fold=30&momentum=0.5")
+def test_stepping_through_an_epoch_ends_on_the_trainers_weights(open_tab):
+    tab = open_tab("/inspect?look=update&epoch=1&step=9999&weight=77&class=9&fold=30&momentum=0.5")
     assert "Step 1 of 455. Row 115" in tab.text
     tab.click("Next")
     assert "Step 2 of 455. Row 116" in tab.text
@@ -129,8 +115,8 @@ def test_stepping_through_an_epoch_ends_on_the_trainers_weights(visit):
     assert tab.page.locator(".katex").count() == 1
 
 
-def test_a_picture_opens_its_row(visit):
-    tab = visit("inspect?data=digits&epochs=2")
+def test_a_picture_opens_its_row(open_tab):
+    tab = open_tab("/inspect?data=digits&epochs=2")
     tab.click("Better")
     assert "25 to 48" in tab.text
     x, y, row = tab.figure("gallery", "['x', 'y', 'customdata'].map((key) => plot.data[2][key][9])")
@@ -138,12 +124,12 @@ def test_a_picture_opens_its_row(visit):
     assert f"Row {row}: margin" in tab.panel("path").inner_text()
 
 
-def test_names_stay_text_in_every_view(visit):
-    tab = visit("inspect")
+def test_names_stay_text_in_every_view(open_tab):
+    tab = open_tab("/inspect")
     tab.choose("Dataset", "markup.csv")
     for view in VIEWS:
         tab.click(view)
-        assert "<b>x</b>" in tab.text, view
+        assert any(name in tab.text for name in MARKUP), view
         assert tab.page.locator(".katex-error").count() == 0
     assert not any("a.png" in url for url in tab.requests)
 
@@ -155,8 +141,8 @@ def test_names_stay_text_in_every_view(visit):
         ("data=moons&learning_rate=10000&l2=1", "no finished epoch"),
     ],
 )
-def test_a_view_that_does_not_apply_says_why(visit, query, words):
-    tab = visit(f"inspect?{query}")
+def test_a_view_that_does_not_apply_says_why(open_tab, query, words):
+    tab = open_tab(f"/inspect?{query}")
     for view in VIEWS:
         tab.click(view)
         assert words in tab.text if view == "One update" else tab.page.locator(".dl-plot").count()

@@ -72,7 +72,7 @@ def test_the_table_keeps_the_files_row_numbers_and_columns():
     table = Outcomes.of(run, -1).table().sort_values("Row")
     assert list(table["Row"]) == [7, 9, 11, 13, 15, 17]
     assert list(table["Row (file)"]) == list("abcdef")
-    assert table["note"].iloc[0] == "x" * 100 + "…"
+    assert table["note"].iloc[0] == "x" * 50 + "…" + "x" * 49
     assert table["note"].isna().sum() == 3
 
 

@@ -8,22 +8,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...data.dataset import Dataset
 from ...training.run import Run
 from ..replay import FRAME_WORK, frame_records
 
-MOST_FRAMES = 61
+MOST_FRAMES = 51
 FEWEST_FRAMES = 6
 LARGEST = 1e300
 
 
-def affordable_records(
-    run: Run, epoch: int | None, n_rows: int, other_work: float = 0, most: int = MOST_FRAMES
-) -> Ints:
+def affordable_records(run: Run, epoch: int | None, n_rows: int, other_work: float = 0) -> Ints:
     """Return the records to play, where a frame scores n_rows and does other_work besides."""
     n_outputs, n_features = run.coef.shape[1:]
     work = n_rows * n_outputs * (n_features / 8 + 20) + other_work
-    return frame_records(run, epoch, int(np.clip(FRAME_WORK / work, FEWEST_FRAMES, most)))
+    return frame_records(run, epoch, int(np.clip(FRAME_WORK / work, FEWEST_FRAMES, MOST_FRAMES)))
 
 
 def held(values: Floats) -> Floats:
@@ -60,8 +57,3 @@ def weights_by_class(w: Floats) -> Floats:
 def with_intercept(w: Floats, b: Floats) -> Floats:
     """Return the weights with the intercept as one more: that of a feature which is always 1."""
     return np.concatenate([w, b[..., None]], axis=-1)
-
-
-def row_numbers(data: Dataset, rows: Ints) -> Ints:
-    """Return what the user's file calls these positions in X."""
-    return rows + 1 if data.table is None else data.table.index[rows].to_numpy()

@@ -12,7 +12,7 @@ from ...arrays import Floats, Ints
 from ...training.outputs import margins
 from ...training.run import Run
 from ..samples import sample_rows, sample_size
-from .frames import affordable_records, held, held_scores, rivals, weights_by_class
+from .frames import affordable_records, held, rivals, weights_by_class
 
 MARGIN_BINS = 36
 QUANTILES = (0.1, 0.5, 0.9)
@@ -63,25 +63,25 @@ def growth_steps(run: Run, fold: int | None, records: Ints) -> Iterator[float | 
     for number in numbers:
         test = run.folds[number].test
         rows = sample_rows(run.data, test, -(-sample_size(run.data) * len(test) // n_tested))
-        frames = [margins_and_lengths(run, number, rows, at) for at in records]
+        frames = [measure_margins(run, number, rows, at) for at in records]
         pieces.append(np.stack(frames, axis=1))
         yield len(pieces) / len(numbers)
-    functional, lengths = np.concatenate(pieces, axis=-1)
-    with np.errstate(all="ignore"):  # zero weights draw no boundary: call the distance 0
-        geometric = held(np.where(lengths > 0, functional / lengths, 0))
+    functional, lengths, geometric = np.concatenate(pieces, axis=-1)
     spreads = Spread.of(functional), Spread.of(geometric)
     yield Growth(records, *spreads, np.median(lengths, axis=1), lengths.shape[1], n_tested)
 
 
 @np.errstate(all="ignore")
-def margins_and_lengths(run: Run, number: int, rows: Ints, at: int) -> tuple[Floats, Floats]:
-    """Return each row's margin, and the ‖w‖ that makes it a distance to the boundary.
+def measure_margins(run: Run, number: int, rows: Ints, at: int) -> Floats:
+    """Return three lines: each row's margin, ‖w‖, and their ratio, its distance to the boundary.
 
     With several outputs, the boundary that counts lies between the true class and its best rival,
-    and its w is the difference of their weights.
+    and its w is the difference of their weights. Zero weights draw none: the distance is then 0.
     """
-    scores, y = held_scores(run, number, rows, at), run.data.y[rows]
-    w = weights_by_class(run.history.w[number, at])
-    unit = np.abs(w).max() or 1  # so that no square overflows
-    lengths = held(unit * squareform(pdist(w / unit)))
-    return margins(scores, y), lengths[y, rivals(scores, y)]
+    w, b, y = run.history.w[number, at], run.history.b[number, at], run.data.y[rows]
+    unit = np.abs(w).max() or 1  # it cancels in the ratio, which survives a diverging run
+    scores = held(run.folds[number].scores(rows, w / unit, b / unit))
+    functional = margins(scores, y)
+    lengths = squareform(pdist(weights_by_class(w / unit)))[y, rivals(scores, y)]
+    geometric = np.where(lengths > 0, functional / lengths, 0)
+    return held(np.array([unit * functional, unit * lengths, geometric]))

@@ -14,7 +14,8 @@ from ...training.outputs import margins, predicted_classes
 from ...training.run import Run
 from ...words import number
 from ..replay import Replay
-from .frames import row_numbers, scored_pieces
+from .frames import scored_pieces
+from .names import brief, row_numbers
 
 MOST_COLUMNS = 200
 MOST_CELLS_OFFERED = 300
@@ -38,7 +39,7 @@ class Choice(NamedTuple):
 
         The last two name bars of charts that show every fold, so they ignore the fold given.
         """
-        names = {str(code): name for code, name in enumerate(run.data.class_names)}
+        names = {str(code): brief(name, 40) for code, name in enumerate(run.data.class_names)}
         match name.split(":"):
             case ["all"]:
                 return cls(name, "All test rows", fold)
@@ -135,11 +136,11 @@ class Outcomes:
 
     def table(self) -> pd.DataFrame:
         """Return the outcomes, and then the file's own columns, up to MOST_COLUMNS of them."""
-        data, names = self.data, np.array(self.data.class_names, dtype=object)
+        data, names = self.data, [brief(name) for name in self.data.class_names]
         columns = {
             "Row": self.numbers,
-            "True": _shortened(names[self.true]),
-            "Predicted": _shortened(names[self.predicted]),
+            "True": [names[code] for code in self.true],
+            "Predicted": [names[code] for code in self.predicted],
             "Margin": self.margins,
             "Fold": self.folds,
         }
@@ -156,9 +157,8 @@ class Outcomes:
         return pd.DataFrame(columns)
 
 
-def _shortened(values: pd.Series | np.ndarray) -> list[str | None]:
-    texts = [None if pd.isna(value) else str(value) for value in values]
-    return [t[:LONGEST_TEXT] + "…" if t and len(t) > LONGEST_TEXT else t for t in texts]
+def _shortened(column: pd.Series) -> list[str | None]:
+    return [None if pd.isna(value) else brief(str(value), LONGEST_TEXT) for value in column]
 
 
 def _between(low: float, high: float) -> str:

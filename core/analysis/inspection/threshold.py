@@ -68,7 +68,7 @@ class Curves:
 
 def curve_records(run: Run, fold: int | None, epoch: int | None) -> Ints:
     n_rows = sum(len(run.folds[number].test) for number in run.fold_numbers(fold))
-    return affordable_records(run, epoch, n_rows, 300 * n_rows, most=41)
+    return affordable_records(run, epoch, n_rows, 1000 * n_rows)
 
 
 def curve_steps(

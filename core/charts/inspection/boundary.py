@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...analysis.inspection.boundary import Boundary
-from ...analysis.inspection.frames import row_numbers
+from ...analysis.inspection.names import brief, row_numbers
 from ...arrays import Floats
 from ...training.run import Run
 from ...words import counted
@@ -22,7 +22,7 @@ def plane_controls(run: Run, view: View) -> tuple[list[Control], tuple[int, ...]
     plane = Control.of(view, "plane", "Plane", _PLANES)
     if plane.value == "components":
         return [plane], ()
-    options = {str(j): name[:60] for j, name in enumerate(names)}
+    options = {str(j): brief(name, 60) for j, name in enumerate(names)}
     across = Control.of(view, "x", "Across", options)
     up = Control.of(view, "y", "Up", {j: name for j, name in options.items() if j != across.value})
     return [plane, across, up], (int(across.value), int(up.value))
@@ -48,8 +48,10 @@ def boundary_scene(run: Run, boundary: Boundary, controls: list[Control]) -> Sce
         for is_test in (False, True)
         for place in range(n_colours)
     ]
-    rings = points([], [], "Wrong", RING, 15, symbol="circle-open", line={"width": 2})
-    add_moving(rings | {"hoverinfo": "skip"}, [plane.places[wrong] for wrong in boundary.wrong])
+    for name, size, kind in (("", 9, ~boundary.tested), ("Wrong", 17, boundary.tested)):
+        rings = points([], [], name, RING, size, symbol="circle-open", line={"width": size / 7})
+        ringed = [plane.places[wrong & kind] for wrong in boundary.wrong]
+        add_moving(rings | {"hoverinfo": "skip"}, ringed)
 
     tested = counted(len(run.folds[boundary.fold].test), "test row")
     tracks["note"] = [

@@ -5,17 +5,16 @@ The formula is LaTeX, so it holds numbers only. Names go in the sentence that in
 
 import re
 
-from ...analysis.inspection.frames import row_numbers
+from ...analysis.inspection.names import brief, row_numbers
 from ...analysis.inspection.update import Update
 from ...data.dataset import Dataset
 from ...words import counted, number
-from .parts import brief
 
 WEIGHT_DIGITS = 8  # a late step changes only a weight's last ones
 
 
 def weight_names(data: Dataset, update: Update) -> list[str]:
-    return [brief(name, 60) for name in data.feature_names] + [
+    return [brief(name, 28) for name in data.feature_names] + [
         "(intercept)"
     ] * update.rule.intercept
 

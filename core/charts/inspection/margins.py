@@ -78,5 +78,6 @@ def _add_length(panel: Panel, epochs: Ints, growth: Growth) -> None:
     name = "‖w‖, on the right axis"
     panel.data.append(line(epochs, growth.length, name, ORANGE, "dash", yaxis="y2", **GROWS))
     panel.layout["yaxis"] = axis("Functional margin", range=[low, high])
-    right = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-    panel.layout["yaxis2"] = axis("‖w‖", range=[low / high * longest, longest], **right)
+    ticks = float(f"{longest / 3:.1g}") * np.arange(5)  # none below zero
+    right = {"overlaying": "y", "side": "right", "showgrid": False, "tickvals": ticks}
+    panel.layout["yaxis2"] = axis("‖w‖", range=[low / high * longest, longest]) | right

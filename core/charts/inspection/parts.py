@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...analysis.inspection.names import brief
 from ...arrays import Floats
 from ...training.run import Run
 from ..panel import Json, Panel, Scene, as_text, axis, name_axis, slots
@@ -36,8 +37,8 @@ def named_bars(
     }
     layout = {
         "xaxis": axis(title, (0,), zeroline=True, zerolinecolor="#8A8F98"),
-        "yaxis": name_axis("", names, 24, autorange="reversed"),
-        "bargap": 0.25 if len(names) > 3 else 0.6,
+        "yaxis": name_axis("", [brief(name) for name in names], 24, autorange="reversed"),
+        "bargap": max(0.25, 1 - len(names) / 7),
         "uirevision": str(values),
     }
     return bars, layout
@@ -52,8 +53,3 @@ def span(*values: Floats) -> tuple[float, float]:
     """Return the least and the greatest of some arrays and zero, with a little room."""
     low = min(np.min(one, initial=0) for one in values)
     return 1.04 * float(low), 1.04 * float(max(np.max(one, initial=0) for one in values))
-
-
-def brief(text: str, length: int = 24) -> str:
-    """Shorten a name for a note, which is plain text and has little room."""
-    return text if len(text) <= length else text[: length - 1] + "…"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis.inspection.frames import row_numbers
+from ...analysis.inspection.names import brief, row_numbers
 from ...analysis.inspection.rows import Choice, Outcomes
 from ...analysis.inspection.story import Story
 from ...analysis.replay import Replay
@@ -28,7 +28,7 @@ from ..panel import (
     name_axis,
     rule,
 )
-from .parts import brief, named_bars, playing, points, span
+from .parts import named_bars, playing, points, span
 from .pictures import INK, Sheet, beside_row, inked
 
 NAMED_PUSHES = 6

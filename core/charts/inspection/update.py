@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from ...analysis.inspection.frames import row_numbers
+from ...analysis.inspection.names import brief, row_numbers
 from ...analysis.inspection.update import ROWS_KEPT, Update
 from ...data.dataset import Dataset
 from ...training.outputs import margins
 from ..panel import BLUE, RED, Panel
 from .formula import weight_names
-from .parts import brief, named_bars
+from .parts import named_bars
 from .pictures import beside_row
 
 NAMED_STEPS = 10
@@ -37,7 +37,7 @@ def batch_table(data: Dataset, update: Update, k: int) -> pd.DataFrame:
     rows, signs, slopes = update.rows[:ROWS_KEPT], update.signs[k], update.slopes[k]
     columns = {
         "Row": row_numbers(data, rows),
-        "Class": [brief(data.class_names[code], 60) for code in data.y[rows]],
+        "Class": [brief(data.class_names[code], 16) for code in data.y[rows]],
     }
     if update.rule.softmax:
         with np.errstate(all="ignore"):

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from ...analysis.inspection.names import brief
 from ...analysis.inspection.weights import Contours, Paths
 from ...arrays import Floats, Ints
 from ...training.run import Run
 from ...words import number
 from ..panel import BLUE, COLOURS, GREY, GROWS, ORANGE, Panel, as_text, axis, faded, line
-from .parts import brief, named_bars, points, span
+from .parts import named_bars, points, span
 from .pictures import SIGNED, Sheet
 
 MOST_PATHS = 40
@@ -108,7 +109,9 @@ def contours_panel(run: Run, contours: Contours, records: Ints) -> Panel:
     note = f"Each ring joins weights of equal training loss, lowest at {number(loss.min())}."
     others = ["the intercept"] * run.settings.fits_intercept
     others += ["the other classes' weights"] * run.settings.uses_softmax
-    if others:
+    if not np.ptp(loss):
+        note = "There are no rings: the loss is level here, or too large to be held."
+    elif others:
         note += f" It is a slice, at the final values of {' and '.join(others)}."
     if contours.n_rows < len(run.folds[contours.fold].train):
         note += f" Measured on a sample of {contours.n_rows:,} rows."
