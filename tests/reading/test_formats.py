@@ -108,8 +108,8 @@ def test_parquet_types():
 def test_arff_declarations():
     data = read(
         "@relation r\n@attribute n {1,2}\n@attribute d date 'yyyy-MM-dd'\n@attribute x numeric\n"
-        "@attribute y {a,b}\n@data\n1,2024-01-01,?,a\n% remark\n{0 2, 1 2024-01-02, 3 b}\n"
-        "1,2024-01-02,3,a\n"
+        "@attribute y {a,b,NA}\n@data\n1,2024-01-01,?,a\n% remark\n{0 2, 1 2024-01-02, 3 b}\n"
+        "1,2024-01-02,3,NA\n"
     )
     assert data.feature_names[:2] == ["n=1", "n=2"]
     np.testing.assert_array_equal(data.table["x"], [np.nan, 0, 3])

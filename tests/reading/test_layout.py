@@ -61,6 +61,11 @@ SAVED = {
     "merged names": "Size,,Looks,species\nlength,weight,colour,\n" + BODY,
     "empty rows": HEADER + "\n" + TOP + ",,,\n  \n" + REST + "\n\n,,,\n",
     "repeated header": HEADER + TOP + HEADER + REST,
+    "repeated in capitals": HEADER + TOP + HEADER.upper() + REST,
+    "subtotal": HEADER + TOP + "Subtotal,9999,,pike\n" + REST,
+    "lined up with tabs": as_text([NAMES, *ROWS], "\t")
+    .replace("dark blue", '"dark blue"')
+    .replace("\tred\tpike", "\t\tred\tpike"),
     "joined files": "".join(f"\ufeffFish\n{HEADER}cm,g,,\n{part}" for part in (TOP, REST)),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "trailing separators in rows": HEADER + BODY.replace("\n", ",\n"),
@@ -136,6 +141,7 @@ def test_a_line_break_in_quotes_stays_in_its_row():
         ("oops,1200,red,pike\n" + BODY, False, 25),
         (HEADER + "oops,oops,red,pike\n" + BODY, True, 25),
         (HEADER + "NA,NA,NA,trout\n" + BODY, True, 25),
+        ("x,y\noops,1\n" + "1.5,0\n2.5,1\n" * 3, True, 7),
         ("0,1,2,3\n" + BODY, True, 24),
         ("0,1,2\n" + "5.5,3.5,0\n1.5,4.5,1\n" * 5, True, 10),
         ("0,1,2,target\n" + "5.5,3.5,7,0\n1.5,4.5,2,1\n" * 5, True, 10),
@@ -197,6 +203,8 @@ def test_rows_that_leave_off_their_last_blanks():
         (CLEAN + '1.5,700,red,"pike', "cut off in row 26"),
         (HEADER + TOP + '1.5,700,red,"pike\n' + REST, "Row 12 has a quote"),
         (HEADER + '1.5,700,red,"pike\n' + TOP + '1.5,700,red,"pike"\n' + REST, "Row 2 has a quote"),
+        ("a,y\n7,5,u\n2,25,v\n3,5,u\n", "Row 2 has 3 cells"),
+        (CLEAN + "\nweight,length,fins,kind\n700,1.5,2,pike\n", "Row 27 .* another table"),
         (HEADER, "no rows"),
         ("1\n2\n3\n", "one column"),
         (",,\n,,\n", "empty"),

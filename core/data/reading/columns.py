@@ -130,7 +130,7 @@ class Reading:
     @cached_property
     def missing(self) -> int:
         absent = np.isnan(self.numbers.values) if self.is_number else self.categories.codes < 0
-        return int(absent.sum())
+        return int(np.count_nonzero(absent))
 
     @cached_property
     def distinct(self) -> int:
@@ -169,8 +169,7 @@ class Reading:
         """Say whether the point in a cell such as 1.234 could be separating thousands."""
         if chosen_mark:
             return chosen_mark == ","
-        proven = proven_mark(first_notations(self.cells[:20]))
-        return proven != "." and self._context.decimal_mark != "."
+        return self._context.decimal_mark != "." and proven_mark(first_notations(self.cells)) != "."
 
     def _holds_numbers(self) -> bool:
         if not _mostly_numbers(self.cells):
@@ -236,10 +235,7 @@ def _varies(values: Floats) -> bool:
 
 def _mostly_numbers(cells: Cells) -> bool:
     """Look at cells from all over the column, to spare plain text a search for numbers."""
-    if not is_text(cells):
-        return True
-    sample = [tidy(text or "") for text in cells[:20].to_pylist()]
-    if all(map(notation, sample)):
+    if plain_numbers(cells[:20]) is not None:
         return True
     spread = cells.take(np.arange(0, len(cells), 1 + len(cells) // 200)).to_pylist()
     filled = [text for text in map(tidy, filter(None, spread)) if not NO_NUMBER.fullmatch(text)]

@@ -1,9 +1,11 @@
 """From a Table and the user's choices to a Dataset."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...arrays import Floats, Ints
 from ...errors import InputError
@@ -17,7 +19,7 @@ from .notes import feature_notes, left_out_notes
 from .table import Cells, ColumnKey, Table, unique_names
 from .wording import quoted
 
-BLOCK_ROWS = 4_096  # X is filled a block at a time, so that the block stays in the cache
+BLOCK_ROWS = 8_192  # X is filled a block at a time, so that the block stays in the cache
 
 
 def read_table(
@@ -109,10 +111,14 @@ def _encode(columns: list[Reading], kept: Ints, rows: Ints) -> tuple[Floats, lis
     values = [
         c.numbers.values if len(kept) == len(rows) else c.numbers.values[kept] for c in numbers
     ]
-    for first in range(0, len(kept), BLOCK_ROWS):
-        block = slice(first, first + BLOCK_ROWS)
+
+    def fill(first_row: int) -> None:
+        block = slice(first_row, first_row + BLOCK_ROWS)
         for column, column_values in zip(numbers, values, strict=True):
             X[block, starts[column]] = column_values[block]
+
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        list(threads.map(fill, range(0, len(kept), BLOCK_ROWS)))
     for column, codes in present.items():
         offsets = np.searchsorted(codes, column.categories.codes[kept])
         X[np.arange(len(kept)), starts[column] + offsets] = 1

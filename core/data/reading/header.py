@@ -88,7 +88,10 @@ def find_heading(top: list[Row], profile: Profile, header: bool | None) -> Headi
     for i, row in enumerate(top[:DEEPEST_HEADER]):
         if row in top[:i] and candidates:
             break
-        if profile.is_names(row) and (not candidates or profile.votes(row)[0]):
+        words, numbers, _, _ = profile.votes(row)
+        # Below a row that could be the names, one word among numbers is just an odd cell.
+        may_follow = words > 0 and (numbers == 0 or _counts_up(row))
+        if profile.is_names(row) and (not candidates or may_follow):
             candidates.append(i)
             data_run = 0
         elif profile.is_data(row) and not profile.is_sparse(row):

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ...arrays import Ints
 from ...errors import InputError
 from ...words import counted
-from .cells import PADDING, is_blank
+from .cells import NO_NUMBER, PADDING, is_blank
 from .grid import Grid, Row, pick
 from .header import DEEPEST_HEADER, Heading, Profile, find_heading, n_filled
 from .ragged import check_last_cell, check_row_lengths, header_shift
@@ -49,6 +49,9 @@ def cut_table(grid: Grid, header: bool | None) -> tuple[Table, list[int]]:
     check_last_cell(grid, body)
     body, aside = _without_remarks(grid, body, profile)
     notes += _skipped(grid, aside, "as a total or a remark")
+    if header is not False:
+        body, subtotals = _without_subtotals(grid, body, profile)
+        notes += _skipped(grid, subtotals, "as a subtotal")
     if n_empty := _count_empty(grid, body, filled):
         notes.append(f"Skipped {counted(n_empty, 'empty row')}.")
 
@@ -98,7 +101,7 @@ def _rows_like(grid: Grid, row: Row, among: Ints) -> Ints:
         if len(among) == 0:
             break
         found = pc.utf8_trim(pick(cells, among), PADDING)
-        among = among[pc.equal(found, text).to_numpy()]
+        among = among[pc.equal(pc.utf8_lower(found), pc.utf8_lower(text)).to_numpy()]
     return among
 
 
@@ -129,6 +132,27 @@ def _without_remarks(grid: Grid, body: Ints, profile: Profile) -> tuple[Ints, In
         aside += [i for i, row in rows if profile.is_sparse(row) or row[0].startswith("# ")]
     remarks = np.unique(aside).astype(np.int64)
     return np.setdiff1d(body, remarks, assume_unique=True), remarks
+
+
+def _without_subtotals(grid: Grid, body: Ints, profile: Profile) -> tuple[Ints, Ints]:
+    """Look at the rows with a word in the first number column. Refuse a second table."""
+    if not any(profile.numeric):
+        return body, body[:0]
+    j = profile.numeric.index(True)
+    no_word = f"^\\s*(?:{NO_NUMBER.pattern})\\s*$|^\\PL*\\d"
+    is_usual = pc.match_substring_regex(pick(grid.columns[j], body), no_word).to_numpy()
+    suspects = body[~is_usual][:1000]
+    subtotals = []
+    for position, row in zip(suspects, grid.texts(suspects), strict=True):
+        words, numbers, _, known = profile.votes(row)
+        if _SUMMARY.fullmatch(row[j]):
+            subtotals.append(position)
+        elif words > 1 and not numbers and not known and len(set(row) - {""}) == n_filled(row):
+            raise InputError(
+                f"Row {grid.rows[position]} looks like the header of another table: "
+                f"{quoted(' '.join(row))}. Save each table in a file or a sheet of its own."
+            )
+    return np.setdiff1d(body, subtotals, assume_unique=True), np.array(subtotals, dtype=np.int64)
 
 
 def _is_rare(cells: Cells, text: str) -> bool:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 _CURRENCY = r"(?:US|[ACR]|NZ|HK)?\$|[¢-¥₠-₿]|USD|EUR|GBP|CHF|JPY|INR|kr\.?|zł|Kč"
 _NUMBER = re.compile(
+    r"'?"  # tells a spreadsheet to keep the number as text, or quotes it
     rf"(?P<bracket>\()?(?P<sign>[-+−–])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[-−])?"
     r"(?P<core>(?P<digits>[0-9](?:[0-9.,'’ ]*[0-9.])?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,3})?)"
     rf"(?P<end_sign>-)? ?(?:(?P<after>{_CURRENCY}|%)|(?P<unit>[A-Za-z°μ][A-Za-z/]{{0,5}}))?"
-    r"(?(bracket)\))"
+    r"(?(bracket)\))'?"
 )
 
 
@@ -62,5 +63,7 @@ def notation(text: str) -> Notation | None:
 
 def is_number(text: str) -> bool:
     """A text with a unit does not count: 400nm or 1st may well be a column's name."""
+    if text.isascii() and text.removeprefix("-").replace(".", "", 1).isdigit():  # the usual case
+        return True
     written = notation(text)
     return written is not None and not written.unit

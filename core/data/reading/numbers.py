@@ -72,7 +72,7 @@ def read_numbers(cells: Cells, chosen_mark: str | None, table_mark: str | None) 
     is_infinite = np.array([bool(_INFINITY.fullmatch(text)) for text in examples])
     values = np.where(is_infinite, np.inf, np.nan)[shapes]
     percent = np.zeros(len(values), dtype=bool)
-    changes = {}
+    changes: dict[str, None] = {}  # a set that keeps its order
     for one in notations:
         rows = np.array([other == one for other in by_shape])[shapes]
         decimal = mark if mark and mark in one.decimals else one.decimals[0]
@@ -102,8 +102,7 @@ def _shapes(cells: Cells) -> tuple[pa.Array, Ints, list[str]]:
     texts = cells.cast(pa.large_string()).combine_chunks()
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")  # full-width digits, no-break spaces
-    # A leading apostrophe is how a spreadsheet is told to keep a number as text.
-    texts = pc.utf8_trim(texts, PADDING + "'")
+    texts = pc.utf8_trim(texts, PADDING)
     _, offsets, letters = texts.buffers()
     shaped = pa.py_buffer(letters.to_pybytes().translate(_SHAPE))
     encoded = pa.LargeStringArray.from_buffers(len(texts), offsets, shaped).dictionary_encode()

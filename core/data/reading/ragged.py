@@ -1,5 +1,7 @@
 """Rows of a text file that have too many cells or too few, and files that stop short."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -40,11 +42,17 @@ def header_shift(grid: Grid, header: int, body: Ints, names: Row, has_cells: lis
     if names[0] == "#" and n_names == usual + 1:  # a header that is written as a comment
         return [*names[1:], ""]
     if n_names == usual - 1 and has_cells[usual - 1]:
-        # R writes no name above its row names. Those differ in every row, and are no fractions.
-        first = pick(grid.columns[0], body)
-        if len(pc.unique(first)) == len(first) and (grid.lengths[body] == usual).all():
+        first = pick(grid.columns[0], body).to_pylist()
+        if _are_row_names(first) and (grid.lengths[body] == usual).all():
             return ["", *names[:-1]]
     return names
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    """R writes no name above its row names, which are rising numbers, or words that all differ."""
+    if all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return all(int(a) < int(b) for a, b in pairwise(cells))
+    return len(set(cells)) == len(cells) and not any(map(is_number, cells))
 
 
 def check_row_lengths(grid: Grid, body: Ints, names: Row, profile: Profile) -> list[str]:

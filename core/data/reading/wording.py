@@ -30,7 +30,9 @@ def listed(values: Sequence[object]) -> str:
 
 
 def in_rows(rows: Ints | Sequence[int]) -> str:
-    """>>> in_rows([4]), in_rows([4, 9])
+    """Name rows by their numbers.
+
+    >>> in_rows([4]), in_rows([4, 9])
     ('row 4', 'rows 4 and 9')
     """
     numbers = joined([str(row) for row in rows[:MOST_LISTED]], len(rows))

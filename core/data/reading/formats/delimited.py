@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from ....errors import InputError
@@ -31,7 +32,7 @@ def read_delimited(text: bytes, header: bool | None) -> Table:
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;\t]*\n', text):  # a line for Excel
         separator, text = declared[1].decode(), text[declared.end() - 1 :]
     else:
-        separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator))
+        separator = _likeliest_separator(sample)
     width = _usual_width(_sample_rows(sample, separator))
     check_file_shape(n_rows, width, SPARE_ROWS)
 
@@ -85,10 +86,19 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterat
 
 
 def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
-    try:
-        return [row for row in _split(sample, separator) if any(row)]
-    except csv.Error:  # a cell too long to be one: this is not the separator
-        return []
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # reading the whole file will say what is wrong
+        rows.extend(row for row in _split(sample, separator) if any(row))
+    return rows
+
+
+def _likeliest_separator(sample: list[str]) -> str:
+    separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator))
+    if separator == "\t":  # several tabs in a row may only be there to line the columns up
+        by_tab, by_run = ({len(row) for row in _sample_rows(sample, gap)} for gap in "\t ")
+        if len(by_tab) > 1 and by_run == {min(by_tab)}:
+            return " "
+    return separator
 
 
 def _usual_width(rows: list[list[str]]) -> int:

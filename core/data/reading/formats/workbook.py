@@ -103,22 +103,25 @@ def _check_sheet_sizes(archive: zipfile.ZipFile) -> None:
     )
     for name in members:
         n_rows = n_columns = text_bytes = 0
-        with archive.open(name) as file:
-            while chunk := file.read(2**22):
-                if cells := _FILLED_CELL.findall(chunk := chunk + _up_to_row_end(file)):
-                    letters, rows = zip(*cells, strict=True)
-                    n_rows = max(n_rows, *map(int, set(rows)))
-                    n_columns = max(n_columns, *map(_column_number, set(letters)))
-                uses = np.array(_SHARED_TEXT_USE.findall(chunk), dtype=np.int64)
-                text_bytes += int(text_sizes.take(uses, mode="clip").sum())
-                check_file_shape(n_rows, n_columns, SPARE_ROWS)
-                check_unpacked(max(text_bytes, n_rows * n_columns * BYTES_A_CELL))
+        for chunk in _whole_cells(archive, name):
+            if cells := _FILLED_CELL.findall(chunk):
+                letters, rows = zip(*cells, strict=True)
+                n_rows = max(n_rows, *map(int, set(rows)))
+                n_columns = max(n_columns, *map(_column_number, set(letters)))
+            uses = np.array(_SHARED_TEXT_USE.findall(chunk), dtype=np.int64)
+            text_bytes += int(text_sizes.take(uses, mode="clip").sum())
+            check_file_shape(n_rows, n_columns, SPARE_ROWS)
+            check_unpacked(max(text_bytes, n_rows * n_columns * BYTES_A_CELL))
 
 
-def _up_to_row_end(file: zipfile.ZipExtFile) -> bytes:
-    """Read on a little, so that no cell is split between two chunks."""
-    ahead = file.peek(512)
-    return file.read(ahead.find(b"c>") + 2 if b"c>" in ahead else len(ahead))
+def _whole_cells(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
+    """Yield the XML in chunks that split no cell."""
+    rest = b""
+    with archive.open(member) as file:
+        while more := file.read(2**22):
+            chunk, cell_end, rest = (rest[-(2**16) :] + more).rpartition(b"c>")
+            yield chunk + cell_end
+    yield rest
 
 
 def _column_number(letters: bytes) -> int:
