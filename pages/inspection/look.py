@@ -52,7 +52,9 @@ class Look:
         return int(self.choose("fold", "Fold", folds, 120))
 
     def choose_class(self, first: Mapping[str, str] | None = None) -> str:
-        names = {str(code): f"Class {name}" for code, name in enumerate(self.run.data.class_names)}
+        names = {
+            str(code): f"Class “{name}”" for code, name in enumerate(self.run.data.class_names)
+        }
         return self.choose("class", "Class", {**(first or {}), **names}, 190)
 
     def worked_out(

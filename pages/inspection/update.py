@@ -47,7 +47,7 @@ def show(look: Look) -> None:
     number_of_epoch, n_steps = int(run.epochs[at]), count_steps(run, fold)
     step = int(visit.view.get("step", 1))
     step = step if 1 <= step <= n_steps else 1
-    say("Every number in one step of training, which is replayed up to this point.")
+    say("Training, replayed a step at a time. The worse a row fits, the harder it pulls.")
     controls = row("bottom")
     with controls:
         _transport(visit, run, at, step, n_steps)
@@ -61,7 +61,7 @@ def show(look: Look) -> None:
     k = int(run.data.y[update.rows[0]] if output == "own" else output)
     names = weight_names(run.data, update)
     with controls:
-        choices = {"largest": "The one that moves most", **{str(j): n for j, n in enumerate(names)}}
+        choices = {"largest": "The feature moved most", **{str(j): n for j, n in enumerate(names)}}
         weight = view_dropdown(visit, "weight", "Weight in the formula", choices, width=220)
     j = update.moved_most(k) if weight == "largest" else int(weight)
 

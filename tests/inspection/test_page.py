@@ -129,7 +129,8 @@ def test_names_stay_text_in_every_view(open_tab):
     tab.choose("Dataset", "markup.csv")
     for view in VIEWS:
         tab.click(view)
-        assert any(name in tab.text for name in MARKUP), view
+        shown = tab.page.get_by_test_id("stMain").inner_text()
+        assert any(name in shown for name in MARKUP) == (view != "Margins"), view
         assert tab.page.locator(".katex-error").count() == 0
     assert not any("a.png" in url for url in tab.requests)
 

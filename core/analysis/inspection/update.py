@@ -50,7 +50,8 @@ class Update:
         return -self.rate * self.after.velocity
 
     def moved_most(self, output: int) -> int:
-        return int(np.abs(self.step[output]).argmax())
+        """Return a feature. The intercept, whose x is always 1, would often win."""
+        return int(np.abs(self.step[output, :-1]).argmax())
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +78,8 @@ class Epoch:
         classes = np.arange(fold.data.n_classes)[-len(w) :, None]  # one output is the second's
         summed = np.zeros_like(w)
         for place, piece in scaled_pieces(fold.data.X, rows, fold.scaler, len(w)):
-            X, y = (
-                with_intercept(piece, np.full(len(piece), rule.intercept)),
-                fold.data.y[rows[place]],
-            )
+            X = with_intercept(piece, np.full(len(piece), rule.intercept))
+            y = fold.data.y[rows[place]]
             scores, signs = w @ X.T, np.where(y == classes, 1.0, -1.0)
             if rule.softmax:
                 slopes = softmax(scores, axis=0) - (y == classes)
@@ -88,12 +87,13 @@ class Epoch:
                 slopes = -signs * expit(-signs * scores)
             summed += (slopes * rule.class_weights[y]) @ X
             if place.start == 0:
-                x, by_row = X[0], [values[:, :ROWS_KEPT] for values in (scores, signs, slopes)]
+                x = X[0]
+                by_row = scores[:, :ROWS_KEPT], signs[:, :ROWS_KEPT], slopes[:, :ROWS_KEPT]
         gradient = summed / (1 if rule.sums_loss else len(rows))
         gradient[:, :-1] += rule.l2 * w[:, :-1]
         velocity = rule.momentum * before.velocity + gradient
         after = State(w - self.rate * velocity, velocity)
-        return Update(rule, self.rate, rows, x, *by_row, summed, gradient, before, after)  # type: ignore[call-arg,arg-type]
+        return Update(rule, self.rate, rows, x, *by_row, summed, gradient, before, after)
 
 
 def count_steps(run: Run, number: int) -> int:

@@ -7,7 +7,7 @@ from ...arrays import Ints
 from ...training.run import Run
 from ...words import number
 from ..panel import BLUE, GREEN, GROWS, ORANGE, RED, Figure, Panel, Scene, axis, band, line, rule
-from .parts import playing, span
+from .parts import epoch_axis, playing, span
 
 
 def margins_scene(run: Run, growth: Growth) -> Scene:
@@ -62,7 +62,7 @@ def _over_epochs(epochs: Ints, kind: str, spread: Spread, colour: str) -> Panel:
         line(epochs, median, name, colour, **GROWS),
     ]
     layout = {
-        "xaxis": axis("Epoch", (0, int(epochs[-1]))),
+        "xaxis": epoch_axis(epochs[-1]),
         "yaxis": axis(f"{kind} margin", span(spread.quantiles)),
         "shapes": [rule("y", 0, RED, "solid")],
         "showlegend": True,

@@ -44,6 +44,10 @@ def named_bars(
     return bars, layout
 
 
+def epoch_axis(last: int) -> Json:
+    return axis("Epoch", (0, max(int(last), 1)), exponentformat="none")
+
+
 def points(x: Any, y: Any, name: str, colour: str, size: float, **marker: Any) -> Json:
     style = {"color": colour, "size": size, **marker}
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": style}

@@ -28,7 +28,7 @@ from ..panel import (
     name_axis,
     rule,
 )
-from .parts import named_bars, playing, points, span
+from .parts import epoch_axis, named_bars, playing, points, span
 from .pictures import INK, Sheet, beside_row, inked
 
 NAMED_PUSHES = 6
@@ -95,7 +95,7 @@ def _path(run: Run, story: Story) -> Panel:
         points([epoch], [margin], "", ORANGE, 11) | {"hoverinfo": "skip"},
     ]
     layout = {
-        "xaxis": axis("Epoch"),
+        "xaxis": epoch_axis(run.epochs[-1]),
         "yaxis": axis("Margin", span(story.margins)),
         "shapes": [rule("y", 0, RED, "solid")],
         "uirevision": story.row,
@@ -107,7 +107,7 @@ def _path(run: Run, story: Story) -> Panel:
 def _pushes(run: Run, story: Story) -> Panel:
     data = run.data
     true, rival = (brief(data.class_names[code]) for code in (data.y[story.row], story.rival))
-    note = f"Blue pushes it towards its own class, “{true}”, and red towards “{rival}”."
+    note = f"Blue pushes towards “{true}” (true), red towards “{rival}”."
     panel = Panel("pushes", "What pushed it", [], {}, note)
     if data.image_shape:
         traces, layout = beside_row(data, story.row, story.pushes, "Each pixel's push")

@@ -8,7 +8,7 @@ from ...arrays import Floats, Ints
 from ...training.run import Run
 from ...words import number
 from ..panel import BLUE, COLOURS, GREY, GROWS, ORANGE, Panel, as_text, axis, faded, line
-from .parts import named_bars, points, span
+from .parts import epoch_axis, named_bars, points, span
 from .pictures import SIGNED, Sheet
 
 MOST_PATHS = 40
@@ -36,7 +36,7 @@ def paths_panel(run: Run, paths: Paths, fold: int | None) -> Panel:
         traces.append(line(epochs, paths.b, "Intercept", GREY, "dash", **hover))
         note += " The dashed line is the intercept."
     layout = {
-        "xaxis": axis("Epoch", (0, max(int(epochs[-1]), 1))),
+        "xaxis": epoch_axis(epochs[-1]),
         "yaxis": axis(
             "Weight", span(paths.w[:, drawn], paths.b), zeroline=True, zerolinecolor=GREY
         ),
