@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..training.folds import Fold
 from ..training.metrics import confusion_metrics, count_confusions, positive_code
 from ..training.outputs import margins, predicted_classes
 from ..training.run import Run
+from .scoring import held_scores, scored_pieces
 
 MAX_FRAMES = 101
 # Fewer frames are made where all of them would take more than about two seconds.
@@ -49,10 +49,9 @@ class Replay:
         confusions = np.zeros((len(records), len(run.folds), n_classes, n_classes), np.int64)
         counts = np.zeros((len(records), n_classes, len(edges) - 1), np.int64)
         offsets = np.arange(len(records))[:, None] * n_classes
-        for number, fold in enumerate(run.folds):
-            w, b = run.history.w[number, records], run.history.b[number, records]
-            for rows in np.array_split(fold.test, 1 + len(fold.test) * b.size // 2**20):
-                scores, y = _scores(fold, rows, w, b), run.data.y[rows]
+        for number in run.fold_numbers(None):
+            for rows, scores in scored_pieces(run, number, records):
+                y = run.data.y[rows]
                 confusions[:, number] += count_confusions(y, predicted_classes(scores), n_classes)
                 bins = np.searchsorted(edges[1:-1], margins(scores, y))  # a tie counts as wrong
                 cells = (offsets + y) * counts.shape[-1] + bins
@@ -87,20 +86,13 @@ def _affordable_frames(run: Run) -> int:
     return int(np.clip(FRAME_WORK / (scoring + counting), 6, MAX_FRAMES))
 
 
-def _scores(fold: Fold, rows: Ints, w: Floats, b: Floats) -> Floats:
-    """Return scores held to where their differences cannot overflow."""
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(fold.scores(rows, w, b)).clip(-1e300, 1e300)
-
-
 def _margin_edges(run: Run, records: Ints) -> Floats:
     """Return equal bins that hold nearly every margin at the end, and at some earlier frames."""
     some = records[:: -max(1, len(records) // 5)]
     found = []
     for number, fold in enumerate(run.folds):
         rows = fold.test[:: 1 + len(fold.test) * len(run.folds) // 4000]
-        scores = _scores(fold, rows, run.history.w[number, some], run.history.b[number, some])
-        found.append(margins(scores, run.data.y[rows]))
+        found.append(margins(held_scores(run, number, rows, some), run.data.y[rows]))
     lows, highs = np.quantile(np.hstack(found), [0.002, 0.995], axis=1)
     slack = (max(highs[0], 0) - min(lows[0], 0)) / 4  # a wild epoch must not squeeze the last
     low, high = min(max(lows.min(), lows[0] - slack), 0), max(min(highs.max(), highs[0] + slack), 0)

@@ -14,14 +14,8 @@ from ...training.kernels.rows import column_summary
 from ...training.outputs import predicted_classes
 from ...training.run import Run
 from ..samples import sample_rows, sample_size
-from .frames import (
-    affordable_records,
-    held,
-    held_scores,
-    scored_pieces,
-    weights_by_class,
-    with_intercept,
-)
+from ..scoring import held, held_scores, scored_pieces
+from .frames import affordable_records, weights_by_class, with_intercept
 
 MOST_POINTS = 500  # of the test rows, and as many of the training rows
 

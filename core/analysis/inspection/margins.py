@@ -12,7 +12,8 @@ from ...arrays import Floats, Ints
 from ...training.outputs import margins
 from ...training.run import Run
 from ..samples import sample_rows, sample_size
-from .frames import affordable_records, held, rivals, weights_by_class
+from ..scoring import held
+from .frames import affordable_records, rivals, weights_by_class
 
 MARGIN_BINS = 36
 QUANTILES = (0.1, 0.5, 0.9)

@@ -14,7 +14,7 @@ from ...training.outputs import margins, predicted_classes
 from ...training.run import Run
 from ...words import number
 from ..replay import Replay
-from .frames import scored_pieces
+from ..scoring import scored_pieces
 from .names import brief, row_numbers
 
 MOST_COLUMNS = 200

@@ -10,7 +10,8 @@ from ...arrays import Floats
 from ...training.kernels.rows import column_summary
 from ...training.outputs import margins
 from ...training.run import Run
-from .frames import held, held_scores, rivals, weights_by_class, with_intercept
+from ..scoring import held, held_scores
+from .frames import rivals, weights_by_class, with_intercept
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,8 @@ from ...arrays import Bools, Floats, Ints
 from ...errors import InputError
 from ...training.outputs import probabilities
 from ...training.run import Run
-from .frames import affordable_records, scored_pieces
+from ..scoring import scored_pieces
+from .frames import affordable_records
 
 THRESHOLDS = np.arange(101) / 100
 CURVE_POINTS = 600

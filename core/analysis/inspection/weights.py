@@ -12,7 +12,7 @@ from ...training.descent import make_rule
 from ...training.run import Run
 from ..outline import over_folds
 from ..samples import sample_rows
-from .frames import held, held_scores
+from ..scoring import held, held_scores
 
 CONTOUR_ROWS = 2000
 CONTOUR_SIDE = 41
