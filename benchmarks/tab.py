@@ -18,6 +18,15 @@ FLAGS = [
     "--disable-sync",
 ]
 PATIENCE_MS = 120_000
+# Notes that a message is on its way, before the page knows that its script will run.
+_WATCH_SOCKET = """{
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    window.unanswered = true;
+    this.addEventListener("message", () => (window.unanswered = false), { once: true });
+    send.call(this, message);
+  };
+}"""
 # Resolves once the script has ended, and nothing has been redrawn for a while.
 _SETTLED = """quiet => new Promise((done) => {
   let since = performance.now();
@@ -27,7 +36,7 @@ _SETTLED = """quiet => new Promise((done) => {
     const app = document.querySelector('[data-testid="stApp"]');
     const working = document.querySelector('[role="progressbar"], [data-testid="stSkeleton"]');
     const blank = [...document.querySelectorAll(".dl-plot")].some((plot) => !plot.data);
-    const loading = window.descentLabPlotly && !window.Plotly;
+    const loading = window.unanswered || (window.descentLabPlotly && !window.Plotly);
     if (app?.dataset.testScriptState !== "notRunning" || working || blank || loading) restart();
     if (performance.now() - since < quiet) return;
     clearInterval(timer);
@@ -72,6 +81,7 @@ class Tab:
         )
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
+        self.page.add_init_script(_WATCH_SOCKET)
         self.requests: list[str] = []
         self.errors: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))

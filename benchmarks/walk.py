@@ -120,8 +120,10 @@ class Walk:
     def _return_to(self, page: str) -> None:
         path = self.tab.page.url.split("?")[0].rsplit("/", 1)[1] or "train"
         if path != page:
-            link = self.tab.page.get_by_test_id("stTopNavLink").filter(has_text=page.title())
-            link.first.dispatch_event("click")  # it is hidden while a lesson is presented
+            self.tab.page.keyboard.press("Escape")
+            if path == "lessons" and "present=yes" in self.tab.page.url:
+                self.tab.click("Present")  # which hides the navigation
+            self.tab.go_to(page.title(), settle=False)
             self._pause()
 
     def _pause(self) -> None:

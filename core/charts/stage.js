@@ -35,6 +35,8 @@ function themeOf(element) {
   const axis = {
     automargin: true,
     exponentformat: "e",
+    minexponent: 5,
+    separatethousands: true,
     gridcolor: GRID,
     minorloglabels: "complete",
     ticks: "",
@@ -273,6 +275,7 @@ class Stage {
     const epoch = epochs[frame] ?? Infinity;
     const place = `Epoch ${epoch.toLocaleString("en")} of ${epochs.at(-1)?.toLocaleString("en")}`;
     this.slider.value = frame;
+    this.slider.style.setProperty("--played", `${(100 * frame) / (epochs.length - 1) || 0}%`);
     this.position.textContent = this.slider.ariaValueText = paused_by || place;
     this.button.textContent = this.playing ? "Pause" : "Play";
     this.figures.forEach((figure, at) => (figure.textContent = headline[at].values[frame]));

@@ -77,7 +77,13 @@ def curve_panel(landscape: Landscape, through: Place, safe_rate: float | None) -
     note = f"With {in_sentence(SETTING_NAMES[held.field])} at {_labels(held)[at]}."
     x_axis = _slots(along, [-0.5, len(x) - 0.5])
     if is_rate:
-        x_axis = axis("Learning rate", type="log", range=np.log10([x[0] / 2, x[-1] * 2]), dtick=1)
+        x_axis = axis(
+            "Learning rate",
+            type="log",
+            range=np.log10([x[0] / 2, x[-1] * 2]),
+            dtick=1,
+            minexponent=3,
+        )
     if is_rate and safe_rate:
         shapes.append(rule("x", safe_rate, RED, name=f"Safe step 2/L = {number(safe_rate)}"))
         note += " Below 2/L a step cannot overshoot. The best rate is often well above it."

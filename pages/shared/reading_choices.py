@@ -13,6 +13,7 @@ from core.data.reading import KINDS, Table, describe, label_counts
 from core.records.experiment import Choices, Source
 
 from .layout import row
+from .text import say
 from .visit import Visit
 from .widgets import bind, dropdown, table_editor
 
@@ -51,8 +52,11 @@ def reading_choices(visit: Visit, source: Source) -> None:
         with suppress(InputError):  # the page says what is wrong with this label column
             _classes(visit, table, source, choose)
     left, right = st.columns(2)
-    left.dataframe(table.preview(PREVIEW_ROWS), height=PREVIEW_HEIGHT)
+    with left:
+        say("The first rows, as written", "quiet")
+        st.dataframe(table.preview(PREVIEW_ROWS), height=PREVIEW_HEIGHT)
     with right:
+        say("Double-click a kind to change it, or to leave the column out", "quiet")
         _kinds(visit, table, source, choose)
 
 
@@ -81,30 +85,26 @@ def _kinds(visit: Visit, table: Table, source: Source, choose: Any) -> None:
     listing = pd.DataFrame(
         {
             "Column": [column.name for column in columns],
-            "Kind ▾": [KINDS[column.kind] for column in columns],
+            "Kind": [KINDS[column.kind] for column in columns],
             "Missing": [column.missing for column in columns],
             "Note": roles,
         }
     )
 
     def change(edits: dict[int, dict[str, str]]) -> None:
-        edited = {columns[int(at)].name: _KIND_OF[cells["Kind ▾"]] for at, cells in edits.items()}
+        edited = {columns[int(at)].name: _KIND_OF[cells["Kind"]] for at, cells in edits.items()}
         kinds = dict(visit.shelf.source(source.key).choices.kinds) | edited
         relabelled = kinds.get(choices.target or "") != dict(choices.kinds).get(
             choices.target or ""
         )
         choose(kinds=tuple(sorted(kinds.items())), classes=None if relabelled else choices.classes)
 
-    kind = st.column_config.SelectboxColumn(
-        options=list(_KIND_OF),
-        required=True,
-        help="Double-click a kind to change it, or to leave that column out.",
-    )
+    kind = st.column_config.SelectboxColumn(options=list(_KIND_OF), required=True)
     table_editor(
         listing,
         change,
         (source.key, choices.sheet, choices.header),
-        column_config={"Kind ▾": kind},
+        column_config={"Kind": kind},
         disabled=["Column", "Missing", "Note"],
         hide_index=True,
         height=PREVIEW_HEIGHT,

@@ -17,6 +17,7 @@ import streamlit as st
 from .visit import Visit
 
 Action = Callable[[Any], object]
+_UNEDITED: dict[str, Any] = {"edited_rows": {}, "added_rows": [], "deleted_rows": []}
 
 
 @dataclass
@@ -129,10 +130,8 @@ def view_value(visit: Visit, name: str, choices: Mapping[str, str]) -> str:
 def table_editor(table: pd.DataFrame, action: Action, shape: object, **options: Any) -> None:
     """Call action with all edits so far, by row and column. Only a new shape renews the editor."""
     old = st.session_state.get("bindings", {}).get("editor")
-    state = old.value if old and old.shape == shape else None
-    key = bind(
-        "editor", state, lambda new: new["edited_rows"] and action(new["edited_rows"]), shape
-    )
+    state = old.value if old and old.shape == shape else _UNEDITED
+    key = bind("editor", state, lambda new: action(new["edited_rows"]), shape)
     st.data_editor(table, key=key, **options)
 
 

@@ -74,7 +74,10 @@ def test_label_classes_and_kinds_can_be_changed(open_tab, pets):
 
     grid = tab.page.get_by_test_id("stDataFrame").last
     cell = {"x": grid.bounding_box()["width"] * 0.42, "y": 48}
-    grid.click(position=cell)
+    grid.hover(position=cell)
+    tab.settle()
+    grid.click(position=cell, delay=50)
+    tab.settle()
     tab.page.keyboard.press("Enter")
     tab.page.get_by_text("Left out", exact=True).filter(visible=True).click()
     tab.settle(800)

@@ -31,10 +31,11 @@ def test_it_opens_on_reference_run_a_with_all_four_charts_in_view(open_tab, size
 
 def test_each_of_the_six_controls_moves_the_charts(open_tab):
     tab = open_tab()
+    slider = tab.page.get_by_role("slider", name="Learning rate")
     for change in (
         lambda: tab.choose("Scaling", "Row length"),
         lambda: tab.enter("Exact rate", "0.37"),
-        lambda: (tab.control("Learning rate").press("ArrowRight"), tab.settle(900)),
+        lambda: (slider.press("ArrowRight"), tab.settle(900)),
         lambda: tab.enter("Epochs", "20"),
         lambda: tab.choose("Folds", "Hold-out"),
         lambda: tab.choose("Trainer", "Softmax"),
@@ -159,7 +160,7 @@ def test_the_sklearn_trainer_says_that_it_has_no_epochs(open_tab):
     tab = open_tab("/?data=iris&trainer=sklearn")
     assert tab.control("Epochs").is_disabled()
     assert tab.control("Exact rate").is_disabled()
-    assert "no epochs, so its lines are level" in tab.panel("loss").inner_text()
+    assert "scikit-learn has no epochs" in tab.page.locator(".dl-stage").inner_text()
     assert len(set(tab.figure("loss", "plot.data.at(-1).y"))) == 1
 
 
