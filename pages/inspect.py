@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.analysis.inspection.frames import LARGEST
+from core.analysis.scoring import LARGEST
 from core.words import number
 from pages.inspection import boundary, margins, rows, threshold, update, weights
 from pages.inspection.look import Look
