@@ -18,7 +18,8 @@ POLL_SECONDS = 0.2
 
 def show_page(name: str, show: Callable[[Visit], None], pages: Mapping[str, st.Page]) -> None:
     visit = _visit()
-    apply_changes(visit)
+    with st.container(key="working"), st.spinner("Working…"):  # seen only after half a second
+        apply_changes(visit)
     going_to, visit.going_to = visit.going_to, ""
     if going_to not in ("", name):
         st.switch_page(pages[going_to])

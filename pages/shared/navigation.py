@@ -7,6 +7,7 @@ dashboard.py. So each page's file calls navigate too.
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -19,10 +20,14 @@ def navigate() -> None:
     st.html(_HERE / "style.css")
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
     pages: dict[str, st.Page] = {}
-    for name in PAGES:
-        show = partial(_show, name, pages)
-        pages[name] = st.Page(show, title=name.title(), url_path=name, default=name == "train")
-    st.navigation(list(pages.values()), position="top").run()
+
+    def page(name: str, **options: Any) -> st.Page:
+        return st.Page(partial(_show, name, pages), title=name.title(), **options)
+
+    pages["train"] = page("train", url_path="home", default=True)
+    pages |= {name: page(name, url_path=name) for name in PAGES[1:]}
+    guessed = page("train", url_path="train", visibility="hidden")  # Train itself is at the root
+    st.navigation([*pages.values(), guessed], position="top").run()
 
 
 def _show(name: str, pages: dict[str, st.Page]) -> None:

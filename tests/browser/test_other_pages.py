@@ -21,11 +21,12 @@ def download(tab, label, path):
     return path
 
 
-@pytest.mark.parametrize("page", PAGES[1:])
+@pytest.mark.parametrize("page", PAGES)
 def test_a_deep_link_works_as_the_first_request_after_start_up(open_tab, page):
     with serve() as server:
-        tab = open_tab(f"{server.url}/{page}?data=wine&learning_rate=0.37")
-        assert f"/{page}?data=wine&learning_rate=0.37" in tab.page.url
+        address = f"/{page}?data=wine&learning_rate=0.37&epochs=3"
+        tab = open_tab(server.url + address)
+        assert address in tab.page.url
         assert "Page not found" not in tab.text
         tab.go_to("Train")
         assert tab.control("Exact rate").input_value() == "0.37"
