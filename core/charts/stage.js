@@ -142,20 +142,28 @@ class Chart {
     return select;
   }
 
-  draw(epoch, theme, evidence) {
+  // Set the words for an epoch, and return the panel as it is then.
+  write(epoch, evidence) {
     let panel = this.panel;
     const frame = frameAt(panel.epochs, epoch);
     for (const [path, values] of Object.entries(panel.tracks)) {
       panel = withValue(panel, path.split("."), values[frame]);
     }
-    this.title.textContent = panel.title;
+    if (this.title.textContent !== panel.title) this.title.textContent = panel.title;
     const hint = panel.click && this.stage.send ? panel.click_hint : "";
     this.note.textContent = evidence ? `Look here: ${evidence}` : `${panel.note} ${hint}`;
     this.element.classList.toggle("dl-evidence", Boolean(evidence));
     this.element.ariaLabel = `${panel.title}. ${panel.note}`;
+    return panel;
+  }
 
+  // Plotly takes as long to draw the same picture again as a new one, so that is skipped.
+  draw(panel, epoch, theme) {
     const [width, height] = this.size ?? [];
-    const state = [panel.epochs.length ? epoch : "", width, height].join();
+    const frame = frameAt(panel.epochs, epoch);
+    const moving = Object.entries(panel.tracks).filter(([path]) => path.includes("."));
+    const grown = panel.data.some((trace) => trace.meta === "grows") && epoch;
+    const state = JSON.stringify([moving.map(([, values]) => values[frame]), grown, width, height]);
     if (state === this.drawn || !width) return null;
     this.drawn = state;
     const data = panel.data.map((trace) => grownTo(trace, epoch));
@@ -280,8 +288,10 @@ class Stage {
     this.button.textContent = this.playing ? "Pause" : "Play";
     this.figures.forEach((figure, at) => (figure.textContent = headline[at].values[frame]));
 
-    const charts = [...this.charts];
-    const drawings = charts.map(([id, chart]) => chart.draw(epoch, this.theme, this.evidence[id]));
+    // All words first: Plotly measures the page, and each change before that costs a layout.
+    const charts = [...this.charts.values()];
+    const panels = charts.map((chart) => chart.write(epoch, this.evidence[chart.panel.id]));
+    const drawings = charts.map((chart, at) => chart.draw(panels[at], epoch, this.theme));
     await Promise.all(drawings);
     if (drawings.some(Boolean)) this.root.dispatchEvent(new Event("drawn", { bubbles: true }));
   }
