@@ -15,7 +15,7 @@ from ..data.dataset import Dataset
 from ..errors import InputError
 from ..steps import finish
 from ..training.final_scores import SCORES, final_scores, teams
-from ..training.settings import MAX_RATE, Settings, check_field_names
+from ..training.settings import Settings, check_field_names
 from ..training.splits import Split, make_splits, split_key
 from ..training.train import check_run, check_types
 from ..training.workers import share_out
@@ -53,19 +53,6 @@ def sweep_steps(data: Dataset, settings: Settings, grid: Grid) -> Generator[pd.D
             for result in results:
                 scores.add(result)
             yield scores.table()
-
-
-def is_chaotic(data: Dataset, settings: Settings) -> bool:
-    """Whether a change in the rate's twelfth digit moves a fold's final loss by over 1 in 10⁶.
-
-    If so, two correct implementations need not agree, and nor need a cell and its own run.
-    """
-    check_types(data, settings)
-    rate = settings.learning_rate
-    nudge = 10.0 ** (math.floor(math.log10(rate)) - 11)
-    rates = [rate, rate + nudge if rate + nudge <= MAX_RATE else rate - nudge]
-    losses = sweep(data, settings, {"learning_rate": rates}).log_loss.to_numpy().reshape(2, -1)
-    return not np.allclose(losses[0], losses[1], rtol=1e-6, atol=0, equal_nan=True)
 
 
 def _cells(data: Dataset, settings: Settings, grid: Grid) -> list[Settings]:

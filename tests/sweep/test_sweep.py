@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import core
 from core import Dataset, InputError, Settings
-from core.analysis.sweep import MAX_RUNS, is_chaotic
+from core.analysis.sweep import MAX_RUNS
 from core.training.presets import REFERENCE_RUNS
 
 CANCER, IRIS = core.load_dataset("breast_cancer"), core.load_dataset("iris")
@@ -139,21 +139,3 @@ def test_a_bad_grid_is_refused_before_any_work(grid, words, monkeypatch):
 
 def test_settings_that_the_grid_replaces_need_not_be_possible():
     assert len(core.sweep(gappy_table(2), Settings(folds=50), {"folds": [2, 3]})) == 5
-
-
-@pytest.mark.parametrize(("rate", "chaotic"), [(1e-4, True), (0.01, True), (0.1, False)])
-def test_unscaled_breast_cancer_is_chaotic_at_some_rates(rate, chaotic):
-    assert is_chaotic(CANCER, Settings(scaling="none", learning_rate=rate)) is chaotic
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        REFERENCE_RUNS["A"].settings,
-        Settings("sklearn", learning_rate=1e4),
-        Settings(learning_rate=1e-12),
-        Settings(learning_rate=1, l2=1e4),
-    ],
-)
-def test_calm_or_diverged_runs_are_not_chaotic(settings):
-    assert not is_chaotic(CANCER, settings)
