@@ -89,7 +89,7 @@ def best_seconds(case: Case) -> list[float]:
 
     The three take turns, so that a busy spell of the machine falls on all alike.
     """
-    works = [case.ours, partial(case.peer, 1), partial(case.peer, 2)]
+    works: list[Callable[[], Floats]] = [case.ours, partial(case.peer, 1), partial(case.peer, 2)]
     ours, *theirs = [work() for work in works]  # this also compiles, and starts the workers
     for answer in theirs:
         np.testing.assert_allclose(ours, answer, rtol=1e-9)

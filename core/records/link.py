@@ -109,7 +109,8 @@ def _read_experiment(parts: dict[str, str], faults: list[str]) -> Experiment:
             faults.append(f"There is no setting {_brief(name)!r}.")
             continue
         try:
-            settings = replace(settings, **{name: text if name == "positive" else _value(text)})
+            value: Any = text if name == "positive" else _value(text)
+            settings = replace(settings, **{name: value})
         except InputError as error:
             faults.append(_brief(str(error), 160))
     return Experiment(source, settings)

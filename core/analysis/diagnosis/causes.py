@@ -226,7 +226,8 @@ def rate_too_low(case: Case) -> Suspicion | None:
     had_time = finished and settings.epochs >= short_epochs(case.fold, settings) / 2
     if not (timid or had_time) or not _still_falling(case):
         return None
-    message = f"Rate {number(settings.learning_rate)} is too low to get far. {_shortfall(case)}"
+    rate = number(settings.learning_rate)
+    message = f"Rate {rate} is too low to reach the bottom. {_shortfall(case)}"
     strong = timid and finished and case.stops_short(0.25)
     fixes, additions = [{"learning_rate": HIGHER}], [{"epochs": HIGHER}]
     return Suspicion("rate_too_low", message, fixes, additions, strong, _needed_gain(case))
@@ -265,9 +266,10 @@ def sorted_rows(case: Case) -> Suspicion | None:
     if not case.rows_are_grouped:
         return None
     y = case.data.y[case.fold.train]
+    changes = int(np.count_nonzero(np.diff(y)))
     message = (
         f"The rows come grouped by class: the label changes only "
-        f"{counted(np.count_nonzero(np.diff(y)), 'time')} in {len(y):,} rows. So each epoch ends "
+        f"{counted(changes, 'time')} in {len(y):,} rows. So each epoch ends "
         f"leaning to {class_name(case.data, y[-1])}, which it meets last."
     )
     additions: list[Change] = [{"intercept": True}, {"learning_rate": BEST}]
