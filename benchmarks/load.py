@@ -7,18 +7,18 @@ import random
 import statistics
 import sys
 import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pandas as pd
 import psutil
+from playwright.sync_api import Browser
 
-from core import cross_validate, load_dataset, read_table
+from core import cross_validate, read_table
 from core.records.link import read_link
 
 from .serving import Server, serve
@@ -26,66 +26,82 @@ from .tab import Tab, chromium
 
 VISITORS, SECONDS, CHANGES = 10, 120, 500
 LONG_RUN = "?data=digits&trainer=softmax&learning_rate=0.001&epochs=100000&folds=20"
+LOOK_SECONDS = (1, 4)
 GRACE = 5
 
 
-class Seen(NamedTuple):
-    waits: list[float]
-    headlines: list[tuple[str, str]]  # the address, and the mean F1 shown with it
-    faults: list[str]
+class Visitor:
+    """Changes a control, waits for the charts, looks at them for a moment, and does it again."""
+
+    def __init__(self, browser: Browser, server: Server, table: Path, seed: int) -> None:
+        self.table, self.random = table, random.Random(seed)
+        self.tab = Tab(browser, server.url + "/data", (1280, 720))
+        self.tab.upload(table)
+        self.tab.click("Train on it")
+        self.waits: list[float] = []
+        self.headlines: list[tuple[float, str, str]] = []  # the rate, the address and the mean F1
+        self.rate: float | None = None  # entered, and not yet drawn
+        self.due = 0.0
+
+    def act(self) -> None:
+        if self.rate is None:
+            if time.monotonic() > self.due:
+                self.rate = float(f"{10 ** self.random.uniform(-3, 0):.5g}")
+                self.tab.start_entry("Exact rate", str(self.rate))
+        elif waited := self.tab.waited:
+            self.waits.append(waited)
+            self.headlines.append((self.rate, self.tab.page.url, self.tab.headline[0]))
+            self.rate, self.due = None, time.monotonic() + self.random.uniform(*LOOK_SECONDS)
+
+    def faults(self) -> Iterator[str]:
+        yield from self.tab.tracebacks + self.tab.outside_requests
+        if self.rate is not None:
+            yield f"rate {self.rate} was never drawn"
+        data = read_table(self.table)
+        for rate, address, shown in self.headlines:
+            settings = read_link(parse_qsl(urlsplit(address).query)).experiment.settings
+            alone = cross_validate(data, replace(settings, learning_rate=rate)).scores().f1.mean()
+            if not shown.startswith(f"{alone:.4f}"):
+                yield f"rate {rate} showed {shown}, where a lone run gives {alone:.4f}"
+        self.tab.control("Dataset").click()
+        self.tab.page.get_by_role("option", name="Iris", exact=True).wait_for()
+        listed = self.tab.page.locator('[role="listbox"] [role="option"]').all_inner_texts()
+        if [name for name in listed if name.endswith(".csv")] != [self.table.name]:
+            yield f"the owner of {self.table.name} sees {listed}"
 
 
 def room(folder: Path) -> None:
-    """Nine visitors change the rate on a table of their own, while one trains a long run."""
-    tables = [_write_table(folder / f"table-{n}.csv", 400, 8, n) for n in range(VISITORS)]
-    with serve() as server, ThreadPoolExecutor(VISITORS) as threads:
-        ready = threading.Barrier(VISITORS, timeout=900)
-        visits = [threads.submit(_visitor, server, tables, n, ready) for n in range(VISITORS)]
-        seen = [visit.result() for visit in visits]
+    """Nine visitors change the rate on a table of their own, while one watches a long run."""
+    tables = [_write_table(folder / f"table-{n}.csv", 400, 8, n) for n in range(VISITORS - 1)]
+    with serve() as server, chromium() as browser:
+        visitors = [Visitor(browser, server, table, seed) for seed, table in enumerate(tables)]
+        watcher = Tab(browser, server.url + LONG_RUN, (1280, 720), settle=False)
+        scores, process = watcher.panel("folds").get_by_label("Score"), psutil.Process(server.pid)
+        process.cpu_percent()
+        start, switches = time.monotonic(), 0
+        while (passed := time.monotonic() - start) < SECONDS:
+            for visitor in visitors:
+                visitor.act()
+            if passed > switches * LOOK_SECONDS[1]:
+                switches += 1
+                scores.select_option(index=switches % 4)
+            time.sleep(0.1)
+        share = process.cpu_percent()
+        faults = watcher.tracebacks + watcher.outside_requests
+        if not watcher.page.get_by_role("button", name="Stop").first.is_visible():
+            faults.append("the long run had ended")
+        watcher.close()
+        time.sleep(10)  # for the changes still on their way
+        for visitor in visitors:
+            if visitor.rate is not None:
+                visitor.act()
+            faults += visitor.faults()
         logged = server.log.read_text().count("Traceback")
-    wrong = 0
-    for table, one in zip(tables, seen, strict=True):
-        for address, shown in one.headlines:
-            source, settings = read_link(parse_qsl(urlsplit(address).query)).experiment
-            data = read_table(table) if source.digest else load_dataset(source.name)
-            wrong += not shown.startswith(
-                f"{cross_validate(data, settings).scores().f1.mean():.4f}"
-            )
-    waits = [wait for one in seen for wait in one.waits]
-    faults = [fault for one in seen for fault in one.faults]
-    print(f"Room: {len(waits)} changes by {VISITORS} visitors in {SECONDS} s.")
+    waits = [wait for visitor in visitors for wait in visitor.waits]
+    print(f"Room: {len(waits)} new runs and {switches} changes of view in {SECONDS} s.")
     print(f"  Wait: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} ms.")
-    print(f"  Unlike a lone run: {wrong}. Faults: {faults}. Tracebacks logged: {logged}.")
-
-
-def _visitor(server: Server, tables: list[Path], number: int, ready: threading.Barrier) -> Seen:
-    seen, draw, is_long = Seen([], [], []), random.Random(number), number == 0
-    with chromium() as browser:
-        tab = Tab(browser, f"{server.url}/data{LONG_RUN * is_long}", (1280, 720))
-        tab.upload(tables[number])
-        if not is_long:
-            tab.click("Train on it")
-        ready.wait()
-        if is_long:
-            tab.go_to("Train", settle=False)
-        end = time.monotonic() + SECONDS
-        while time.monotonic() < end:
-            time.sleep(draw.uniform(1, 4))  # a look at the charts
-            if is_long:
-                tab.panel("folds").get_by_label("Score").select_option(index=draw.randrange(4))
-            else:
-                seen.waits.append(tab.timed_entry("Exact rate", f"{10 ** draw.uniform(-3, 0):.5g}"))
-                seen.headlines.append((tab.page.url, tab.headline[0]))
-            seen.faults.extend(tab.tracebacks)
-        if is_long and not tab.page.get_by_role("button", name="Stop").first.is_visible():
-            seen.faults.append("the long run had ended")
-        tab.control("Dataset").click()
-        tab.page.get_by_role("option", name="Iris", exact=True).wait_for()
-        listed = tab.page.locator('[role="listbox"] [role="option"]').all_inner_texts()
-        if [name for name in listed if name.endswith(".csv")] != [tables[number].name]:
-            seen.faults.append(f"visitor {number} sees {listed}")
-        seen.faults.extend(tab.outside_requests)
-    return seen
+    print(f"  The server had {share:.0f}% of one core.")
+    print(f"  Faults: {faults}. Tracebacks logged: {logged}.")
 
 
 def visit(_: Path) -> None:

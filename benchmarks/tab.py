@@ -48,17 +48,16 @@ _SETTLED = """quiet => new Promise((done) => {
 _STOPWATCH = """() => {
   const curves = () => JSON.stringify(document.querySelector(".dl-plot").data.at(-1).y);
   const before = curves();
-  window.stopwatch = new Promise((done) => {
-    let start;
-    const drawn = () => {
-      if (!start || curves() === before) return;
-      document.removeEventListener("drawn", drawn);
-      setTimeout(() => done(performance.now() - start));
-    };
-    const pressed = ({ timeStamp }) => (start = timeStamp);
-    document.addEventListener("keydown", pressed, { capture: true, once: true });
-    document.addEventListener("drawn", drawn);
-  });
+  let start;
+  const drawn = () => {
+    if (!start || curves() === before) return;
+    document.removeEventListener("drawn", drawn);
+    setTimeout(() => (window.waited = performance.now() - start));
+  };
+  const pressed = ({ timeStamp }) => (start = timeStamp);
+  window.waited = null;
+  document.addEventListener("keydown", pressed, { capture: true, once: true });
+  document.addEventListener("drawn", drawn);
 }"""
 
 
@@ -74,7 +73,12 @@ class Tab:
     """One visitor. requests and errors gather every address asked for, and every script error."""
 
     def __init__(
-        self, browser: Browser, url: str, size: tuple[int, int] = (1440, 900), dark: bool = False
+        self,
+        browser: Browser,
+        url: str,
+        size: tuple[int, int] = (1440, 900),
+        dark: bool = False,
+        settle: bool = True,
     ) -> None:
         self.context = browser.new_context(
             viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
@@ -87,13 +91,12 @@ class Tab:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("websocket", lambda socket: self.requests.append(socket.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.visit(url)
+        self.visit(url, settle)
 
-    def visit(self, url: str) -> None:
+    def visit(self, url: str, settle: bool = True) -> None:
         self.page.goto(url)
         self.page.locator(".dl-say, .dl-stage, [data-testid=stException]").first.wait_for()
-        if url.startswith("http"):
-            self.settle()
+        self._then(settle and url.startswith("http"))
 
     def settle(self, quiet_ms: int = 350) -> None:
         self.page.wait_for_function(_SETTLED, arg=quiet_ms)
@@ -114,12 +117,15 @@ class Tab:
         self.control(label).press("Enter")
         self._then(settle)
 
-    def timed_entry(self, label: str, text: str) -> float:
-        """Enter a new value on the Train page, and return the milliseconds until it is drawn."""
+    def start_entry(self, label: str, text: str) -> None:
+        """Enter a new value on the Train page. Once it is drawn, waited says how long that took."""
         self.control(label).fill(text)
         self.page.evaluate(_STOPWATCH)
-        self.control(label).press("Enter")
-        return self.page.wait_for_function("window.stopwatch").json_value()
+        self.page.keyboard.press("Enter")
+
+    def timed_entry(self, label: str, text: str) -> float:
+        self.start_entry(label, text)
+        return self.page.wait_for_function("window.waited").json_value()
 
     def click(self, words: str, settle: bool = True) -> None:
         self.page.get_by_text(words, exact=True).filter(visible=True).first.click()
@@ -144,6 +150,11 @@ class Tab:
     def figure(self, panel: str, expression: str) -> Any:
         """Evaluate JavaScript in which `plot` is a panel's Plotly element."""
         return self.panel(panel).locator(".dl-plot").evaluate(f"plot => {expression}")
+
+    @property
+    def waited(self) -> float | None:
+        """In milliseconds."""
+        return self.page.evaluate("window.waited")
 
     @property
     def headline(self) -> list[str]:
