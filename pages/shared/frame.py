@@ -24,16 +24,14 @@ def show_page(name: str, show: Callable[[Visit], None], pages: Mapping[str, st.P
     if going_to not in ("", name):
         st.switch_page(pages[going_to])
     visit.jobs.begin_page()
-    unseen = st.container(key="unseen")
-    with unseen:
+    with st.container(key="unseen"):
         write_address(visit)
     try:
         (show if visit.shelf.has(visit.current.source) else ask_for_file)(visit)
     except InputError as error:  # such as a local file that has since been moved
         say(str(error), "bad")
     visit.jobs.stop_unwatched(spare=("train", visit.current.training))
-    with unseen:
-        _rerun_on_news(visit.jobs.busy)
+    _rerun_on_news(visit.jobs.busy)
 
 
 def _visit() -> Visit:
@@ -46,6 +44,11 @@ def _visit() -> Visit:
 
 
 def _rerun_on_news(busy: bool) -> None:
+    """Call this outside any container.
+
+    If a change arrives during a poll, Streamlit 1.69 draws the whole next page inside the poll's
+    container, and the browser goes blank.
+    """
     polls = 0
 
     @st.fragment(run_every=POLL_SECONDS if busy else None)

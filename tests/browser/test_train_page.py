@@ -2,6 +2,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from core import Settings, cross_validate, load_dataset
 
@@ -185,3 +186,11 @@ def test_a_chart_can_be_saved(open_tab, kind, start):
     with tab.page.expect_download() as download:
         tab.panel("loss").get_by_label(f"Save as {kind}").click()
     assert download.value.path().read_bytes().startswith(start)
+
+
+def test_the_poll_is_in_no_container_that_the_next_run_could_inherit(open_tab):
+    tab, frames = open_tab("/"), []
+    tab.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
+    tab.visit(tab.page.url)
+    messages = [ForwardMsg.FromString(frame) for frame in frames]
+    assert {len(one.metadata.delta_path) for one in messages if one.delta.fragment_id} == {2}
