@@ -99,3 +99,14 @@ def describe_change(old: Settings, new: Settings) -> str:
 def in_sentence(name: str) -> str:
     """Drop a name's capital, unless it is one such as F1, L2 or SGD."""
     return name[0].lower() + name[1:] if name[1:2].islower() else name
+
+
+def brief(text: str, length: int = 24) -> str:
+    """Shorten a text in the middle, as names that belong together often differ only at the end.
+
+    >>> brief("occupation = Machine operator", 20)
+    'occupation…operator'
+    """
+    if len(text) <= length:
+        return text
+    return f"{text[: length // 2].rstrip()}…{text[-((length - 1) // 2) :].lstrip()}"

@@ -38,7 +38,9 @@ def pinned_losses(runs: Named, view: View) -> Panel:
         dash = "solid" if place < len(COLOURS) else "dash"
         traces.append(line(x, y, as_text(name, 24), _colour(place), dash))
     layout = loss_layout(axes.value, last) | {"showlegend": True}
-    note = "The mean over the folds. scikit-learn has no epochs, so its line is level."
+    note = "The mean over the folds."
+    if any(run.settings.trainer == "sklearn" for _, run in runs):
+        note += " scikit-learn has no epochs, so its line is level."
     return Panel("pinned-loss", "Loss", traces, layout, note, [half, axes])
 
 

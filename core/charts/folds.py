@@ -58,10 +58,10 @@ def folds_panel(replay: Replay, view: View, ghost: Outline | None = None) -> Pan
     notes = [f"Mean {mean:.4f}, {scored_on}." for mean in means]
     tracks = {"data.0.y": scores, "note": notes}
     tracks |= {"layout.shapes.0.y0": means, "layout.shapes.0.y1": means}
-    x_axis = name_axis("Fold", folds, range=[-0.5, len(folds) - 0.5])
+    x_axis = name_axis("Fold", folds, range=[-0.5, len(folds) - 0.5], tickangle=0, nticks=17)
     if len(folds) <= MOST_WITH_NUMBERS:  # under the bars, where no line crosses them
         tracks["layout.xaxis.ticktext"] = ticks = [_ticks(frame) for frame in scores]
-        x_axis |= {"title": {"text": ""}, "ticktext": ticks[-1], "tickangle": 0}
+        x_axis |= {"title": {"text": ""}, "ticktext": ticks[-1]}
     layout = {
         "xaxis": x_axis,
         "yaxis": axis(title, range=[0, 1.04]),

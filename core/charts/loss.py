@@ -9,7 +9,7 @@ from ..training.run import Run
 from ..words import number
 from .panel import BLUE, GREY, GROWS, ORANGE, Control, Json, Panel, View, axis, band, line, rule
 
-AXES = {"linear": "Linear", "log": "Log loss", "loglog": "Log both"}
+AXES = {"linear": "Linear", "log": "Log", "loglog": "Log–log"}
 _HOVER = {"hovertemplate": "%{y:.4g}"}
 
 

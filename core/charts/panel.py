@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints
+from ..words import brief
 
 Json = dict[str, Any]
 View = Mapping[str, str]
@@ -93,7 +94,7 @@ class Scene:
 
 def as_text(text: str, length: int = 200) -> str:
     """Return a user's text in a form that Plotly shows as typed. It reads some HTML otherwise."""
-    return html.escape(text if len(text) <= length else text[: length - 1] + "…", quote=False)
+    return html.escape(brief(text, length), quote=False)
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -111,11 +112,10 @@ def axis(title: str = "", include: Sequence[float] = (), **options: Any) -> Json
 
 def name_axis(title: str, names: Sequence[str], length: int = 14, **options: Any) -> Json:
     """Return an axis with one equal slot for each name. Traces give slots(names) as positions."""
-    step = 1 + (len(names) - 1) // 30
-    ticks: Json = {
-        "tickvals": slots(names)[::step],
-        "ticktext": [as_text(n, length) for n in names[::step]],
-    }
+    texts = [as_text(name, length) for name in names]
+    ticks: Json = {"tickvals": slots(names), "ticktext": texts}
+    if len(names) > 12:  # Plotly then labels as many as there is room for
+        ticks = {"labelalias": dict(zip(slots(names), texts, strict=True))}
     order: Json = {"categoryorder": "array", "categoryarray": slots(names)}
     return axis(title, type="category", showgrid=False, **ticks, **order, **options)
 

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from core.analysis.inspection.names import brief
 from core.analysis.inspection.threshold import curve_records, curve_steps
 from core.charts.inspection.threshold import threshold_scene
 from core.training.metrics import positive_code
+from core.words import brief
 from pages.shared.layout import row
 from pages.shared.text import say
 from pages.shared.visit import Visit

@@ -106,3 +106,10 @@ def test_rows_grouped_by_class_are_noticed():
     order = label_order(load_dataset("breast_cancer"))
     assert not order.is_sorted
     assert order.counts.sum(axis=0).tolist() == [212, 357]
+
+
+def test_long_class_names_that_differ_only_at_the_end_can_be_told_apart():
+    data = table([f"Customer stayed for a long time, group {number}" for number in range(3)])
+    scene = run_scene(Replay.of(cross_validate(data, Settings(epochs=1, folds=2))), {})
+    layout = json.loads(scene.to_json())["panels"][-1]["layout"]
+    assert [text[-1] for text in layout["yaxis"]["ticktext"]] == ["0", "1", "2"]

@@ -104,7 +104,7 @@ def needs_scaling(case: Case) -> Suspicion | None:
     if case.descends and case.settings.learning_rate > 10 * case.safe_rate:
         message += f" {_overshoot(case)}"
     elif now > 1e-15 and in_range:
-        message += f" One direction is {number(1 / now, 2)} times as curved as a typical one."
+        message += f" One direction needs steps {number(1 / now, 2)} times shorter than most."
     return replace(_standardise(case, message), strong=True)
 
 

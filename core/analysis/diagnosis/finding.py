@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 from ...data.dataset import Dataset
 from ...training.settings import Settings
-from ...words import number, value_name
+from ...words import brief, number, value_name
 
 Scores = Mapping[str, float]
-
-LONGEST_NAME = 24
 
 # For each code, the Train page's chart that holds the evidence, and what to look at there.
 EVIDENCE = {
@@ -84,7 +82,7 @@ def change_label(old: Settings, new: Settings) -> str:
 
 def quoted(name: str) -> str:
     """Quote a class's or a column's name, cut so that the sentence stays short."""
-    return f"“{name}”" if len(name) <= LONGEST_NAME else f"“{name[: LONGEST_NAME - 1]}…”"
+    return f"“{brief(name)}”"
 
 
 def class_name(data: Dataset, code: int) -> str:

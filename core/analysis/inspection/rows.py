@@ -12,10 +12,10 @@ from ...arrays import Floats, Ints
 from ...data.dataset import Dataset
 from ...training.outputs import margins, predicted_classes
 from ...training.run import Run
-from ...words import number
+from ...words import brief, number
 from ..replay import Replay
 from ..scoring import scored_pieces
-from .names import brief, row_numbers
+from .names import row_numbers
 
 MOST_COLUMNS = 200
 MOST_CELLS_OFFERED = 300

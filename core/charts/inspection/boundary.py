@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...analysis.inspection.boundary import Boundary
-from ...analysis.inspection.names import brief, row_numbers
+from ...analysis.inspection.names import row_numbers
 from ...arrays import Floats
 from ...training.run import Run
-from ...words import counted
+from ...words import brief, counted
 from ..panel import COLOURS, Control, Json, Panel, Scene, View, as_text, axis, faded, line
 from .parts import playing, points
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.inspection.names import brief
 from ...arrays import Floats
 from ...training.run import Run
 from ..panel import Json, Panel, Scene, as_text, axis, name_axis, slots
@@ -37,7 +36,7 @@ def named_bars(
     }
     layout = {
         "xaxis": axis(title, (0,), zeroline=True, zerolinecolor="#8A8F98"),
-        "yaxis": name_axis("", [brief(name) for name in names], 24, autorange="reversed"),
+        "yaxis": name_axis("", names, 24, autorange="reversed"),
         "bargap": max(0.25, 1 - len(names) / 7),
         "uirevision": str(values),
     }

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis.inspection.names import brief, row_numbers
+from ...analysis.inspection.names import row_numbers
 from ...analysis.inspection.rows import Choice, Outcomes
 from ...analysis.inspection.story import Story
 from ...analysis.replay import Replay
 from ...training.run import Run
-from ...words import number
+from ...words import brief, number
 from ..confusion import confusion_panel
 from ..folds import folds_panel
 from ..margins import margins_panel
@@ -32,7 +32,6 @@ from .parts import epoch_axis, named_bars, playing, points, span
 from .pictures import INK, Sheet, beside_row, inked
 
 NAMED_PUSHES = 6
-MOST_TICKS = 12
 _PICKED = {"type": "rect", "line": {"color": ORANGE, "width": 3}}
 
 
@@ -49,8 +48,8 @@ def choosing_scene(replay: Replay, view: View, choice: Choice) -> Scene:
         margins.title += ", all folds"
     _shrink(confusion, replay.run.data.n_classes)
     if len(replay.run.folds) > 5:  # their scores would not fit under the bars
-        folds.layout["xaxis"] = name_axis("Fold", [*map(str, range(len(replay.run.folds)))])
-        _thin_ticks(folds.layout["xaxis"])
+        numbers = [*map(str, range(len(replay.run.folds)))]
+        folds.layout["xaxis"] = name_axis("Fold", numbers, tickangle=0, nticks=12)
         folds.tracks = {"data.0.y": folds.tracks["data.0.y"]}
     whole_height = {"yref": "paper", "y0": 0, "y1": 1}
     if choice.true is not None and choice.predicted is not None:
@@ -131,13 +130,7 @@ def _shrink(confusion: Panel, n_classes: int) -> None:
         confusion.data[0]["textfont"] = {"size": 13 if n_classes <= 5 else 10}
     if n_classes > 5:
         for name in ("xaxis", "yaxis"):
-            _thin_ticks(confusion.layout[name])
-
-
-def _thin_ticks(names: Json) -> None:
-    step = 1 + (len(names["tickvals"]) - 1) // MOST_TICKS
-    names |= {part: names[part][::step] for part in ("tickvals", "ticktext")}
-    names["tickfont"] = {"size": 11}
+            confusion.layout[name]["tickfont"] = {"size": 11}
 
 
 def _around(direction: str, slot: int) -> Json:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ...analysis.inspection.names import brief, row_numbers
+from ...analysis.inspection.names import row_numbers
 from ...analysis.inspection.update import ROWS_KEPT, Update
 from ...data.dataset import Dataset
 from ...training.outputs import margins
+from ...words import brief
 from ..panel import BLUE, RED, Panel
 from .formula import weight_names
 from .parts import named_bars

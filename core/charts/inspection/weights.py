@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ...analysis.inspection.names import brief
 from ...analysis.inspection.weights import Contours, Paths
 from ...arrays import Floats, Ints
 from ...training.run import Run
-from ...words import number
+from ...words import brief, number
 from ..panel import BLUE, COLOURS, GREY, GROWS, ORANGE, Panel, as_text, axis, faded, line
 from .parts import epoch_axis, named_bars, points, span
 from .pictures import SIGNED, Sheet
