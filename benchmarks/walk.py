@@ -71,13 +71,12 @@ class Walk:
         self.faults: list[str] = []
 
     def over(self, dataset: str, steps: int) -> None:
-        """Take some steps on each page, starting each on this dataset."""
+        """Take some steps on each page, and come back after any that leaves it or the dataset."""
         for page in PAGES:
-            self._return_to("train")
-            if self.tab.control("Dataset").input_value() != dataset:
-                self.tab.choose("Dataset", dataset, settle=False)
             for _ in range(steps):
                 self._return_to(page)
+                self._keep_to(dataset)
+                self._return_to(page)  # a table that cannot be read opens the Data page
                 self._step(page, dataset)
 
     def _step(self, page: str, dataset: str) -> None:
@@ -100,10 +99,9 @@ class Walk:
         if kind == "dropdown":
             control.click()
             options = self.tab.page.locator('[role="listbox"] [role="option"]')
-            options.first.wait_for()
-            options.nth(draw.randrange(options.count())).click()
+            options.nth(self._any_of(options)).click()
         elif kind == "select":
-            control.select_option(index=draw.randrange(control.locator("option").count()))
+            control.select_option(index=self._any_of(control.locator("option")))
         elif kind == "slider":
             for key in draw.choices(["ArrowLeft", "ArrowRight", "Home", "End", "ArrowLeft"], k=2):
                 control.press(key)
@@ -116,6 +114,17 @@ class Walk:
             control.click(position={"x": x, "y": y})
         else:
             control.click()
+
+    def _any_of(self, options: Locator) -> int:
+        options.first.wait_for(state="attached")
+        return int(self.random.random() * options.count())
+
+    def _keep_to(self, dataset: str) -> None:
+        box = self.tab.control("Dataset")
+        if box.count() and box.input_value() != dataset:
+            self.tab.page.keyboard.press("Escape")
+            self.tab.choose("Dataset", dataset, settle=False)
+            self._pause()
 
     def _return_to(self, page: str) -> None:
         path = self.tab.page.url.split("?")[0].rsplit("/", 1)[1] or "train"
