@@ -20,6 +20,8 @@ from pages.shared.navigation import PAGES
 from .serving import serve
 from .tab import PATIENCE_MS, Tab, chromium
 
+Control = tuple[str, str, str]  # page, kind and name
+REMOVES_THE_TABLE = ("data", "button", "Remove")
 TYPED = ("0", "1", "2", "7", "60", "0.5", "0.99", "-1", "1e-12", "10000", "1e300", "**x** <b>")
 # Marks each control that a visitor could use, and returns their kinds and names.
 _FIND_CONTROLS = """() => {
@@ -66,8 +68,8 @@ def write_messy_table(path: Path) -> Path:
 class Walk:
     def __init__(self, tab: Tab, seed: int) -> None:
         self.tab, self.random = tab, random.Random(seed)
-        self.used = Counter[tuple[str, str, str]]()  # page, kind and name
-        self.seen: set[tuple[str, str, str]] = set()
+        self.used = Counter[Control]()
+        self.seen: set[Control] = set()
         self.faults: list[str] = []
 
     def over(self, dataset: str, steps: int) -> None:
@@ -82,9 +84,8 @@ class Walk:
     def _step(self, page: str, dataset: str) -> None:
         controls = [(page, kind, name) for kind, name in self.tab.page.evaluate(_FIND_CONTROLS)]
         self.seen |= set(controls)
-        # The least used goes next, so that every control has its turn. The table must stay.
-        places = [at for at, one in enumerate(controls) if one != ("data", "button", "Remove")]
-        place = min(places, key=lambda at: (self.used[controls[at]], self.random.random()))
+        places = [at for at, one in enumerate(controls) if one != REMOVES_THE_TABLE]
+        place = min(places, key=lambda at: self._turn(controls[at]))
         self.tab.page.set_default_timeout(4000)
         with suppress(BrowserError):  # a job's progress replaced the control meanwhile
             self._use(controls[place][1], self.tab.page.locator(f'[data-walk="{place}"]'))
@@ -93,6 +94,11 @@ class Walk:
         for traceback in self.tab.tracebacks:
             self.faults.append(f"{dataset} {controls[place]} {self.tab.page.url}\n{traceback}")
         self.tab.errors.clear()
+
+    def _turn(self, control: Control) -> tuple[int, int, float]:
+        """The least used goes next: on this page, then on any, as pages share the sidebar."""
+        anywhere = sum(self.used[page, *control[1:]] for page in PAGES)
+        return self.used[control], anywhere, self.random.random()
 
     def _use(self, kind: str, control: Locator) -> None:
         draw = self.random
@@ -144,7 +150,7 @@ class Walk:
         self.tab.page.locator('[data-test-script-state="notRunning"]').wait_for()
 
 
-def main(steps: int = 10, seed: int = 0) -> None:
+def main(steps: int = 14, seed: int = 0) -> None:
     with serve() as server, chromium() as browser, tempfile.TemporaryDirectory() as folder:
         walk = Walk(Tab(browser, server.url + "/data"), seed)
         walk.tab.upload(write_messy_table(Path(folder) / "messy.csv"))
