@@ -40,7 +40,7 @@ _FIND_CONTROLS = """() => {
   const found = [];
   for (const [kind, selector] of Object.entries(kinds)) {
     for (const one of document.querySelectorAll(selector)) {
-      if (one.disabled || !one.checkVisibility()) continue;
+      if (one.disabled || one.dataset.disabled || !one.checkVisibility()) continue;
       if (!one.closest(places) || one.closest(chrome)) continue;
       const name = one.ariaLabel || one.closest("[data-panel]")?.dataset.panel || one.innerText;
       one.dataset.walk = found.length;
@@ -103,6 +103,8 @@ class Walk:
     def _use(self, kind: str, control: Locator) -> None:
         draw = self.random
         if kind == "dropdown":
+            control.scroll_into_view_if_needed()
+            self.tab.page.wait_for_timeout(150)  # a scroll that lands late closes the list
             control.click()
             options = self.tab.page.locator('[role="listbox"] [role="option"]')
             options.nth(self._any_of(options)).click()
@@ -150,7 +152,7 @@ class Walk:
         self.tab.page.locator('[data-test-script-state="notRunning"]').wait_for()
 
 
-def main(steps: int = 14, seed: int = 0) -> None:
+def main(steps: int = 20, seed: int = 0) -> None:
     with serve() as server, chromium() as browser, tempfile.TemporaryDirectory() as folder:
         walk = Walk(Tab(browser, server.url + "/data"), seed)
         walk.tab.upload(write_messy_table(Path(folder) / "messy.csv"))
@@ -162,8 +164,9 @@ def main(steps: int = 14, seed: int = 0) -> None:
             )
         outside = walk.tab.outside_requests
         logged = server.log.read_text().count("Traceback")
-        print(f"Used {len(walk.used)} of the {len(walk.seen)} controls seen.")
-        print("Not used:", sorted(walk.seen - set(walk.used)))
+        print(f"Used {len(walk.used)} of the {len(walk.seen)} controls seen, counted page by page.")
+        anywhere = {control[1:] for control in walk.used}
+        print("Used on no page:", sorted(one for one in walk.seen if one[1:] not in anywhere))
         print(f"Tracebacks: {len(walk.faults)} on screen, {logged} in the server's log.")
         print(f"Requests: {len(walk.tab.requests)}, to other addresses {len(outside)}.")
         print(*walk.faults, *outside, server.log.read_text() if logged else "", sep="\n")
