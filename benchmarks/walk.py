@@ -23,7 +23,7 @@ from .tab import PATIENCE_MS, Tab, chromium
 Control = tuple[str, str, str]  # page, kind and name
 REMOVES_THE_TABLE = ("data", "button", "Remove")
 TYPED = ("0", "1", "2", "7", "60", "0.5", "0.99", "-1", "1e-12", "10000", "1e300", "**x** <b>")
-# Marks each control that a visitor could use, and returns their kinds and names.
+# Marks each control that a visitor could use, and returns their kinds and names, if there are any.
 _FIND_CONTROLS = """() => {
   const kinds = {
     dropdown: 'input[role="combobox"]',
@@ -47,7 +47,7 @@ _FIND_CONTROLS = """() => {
       found.push([kind, name.replace(/[\\d.]+/g, "#").slice(0, 24)]);
     }
   }
-  return found;
+  return found.length > 0 && found;
 }"""
 
 
@@ -82,7 +82,9 @@ class Walk:
                 self._step(page, dataset)
 
     def _step(self, page: str, dataset: str) -> None:
-        controls = [(page, kind, name) for kind, name in self.tab.page.evaluate(_FIND_CONTROLS)]
+        # A page is empty until its first control is drawn. One that stays empty ends the walk.
+        found = self.tab.page.wait_for_function(_FIND_CONTROLS).json_value()
+        controls = [(page, kind, name) for kind, name in found]
         self.seen |= set(controls)
         places = [at for at, one in enumerate(controls) if one != REMOVES_THE_TABLE]
         place = min(places, key=lambda at: self._turn(controls[at]))
