@@ -13,6 +13,7 @@ from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from .visit import Visit
 
@@ -67,7 +68,15 @@ def apply_changes(visit: Visit) -> None:
 
 
 def button(label: str, action: Callable[[], object], **options: Any) -> None:
-    st.button(label, on_click=st.session_state["visit"].clicked.append, args=(action,), **options)
+    st.button(label, on_click=_note_click, args=(st.session_state["visit"], action), **options)
+
+
+def _note_click(visit: Visit, action: Callable[[], object]) -> None:
+    """A poll sent just after a click carries that click too. Only the click's own run counts."""
+    context = get_script_run_ctx()
+    assert context
+    if not context.fragment_ids_this_run:
+        visit.clicked.append(action)
 
 
 def dropdown(

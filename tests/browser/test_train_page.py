@@ -194,3 +194,25 @@ def test_the_poll_is_in_no_container_that_the_next_run_could_inherit(open_tab):
     tab.visit(tab.page.url)
     messages = [ForwardMsg.FromString(frame) for frame in frames]
     assert {len(one.metadata.delta_path) for one in messages if one.delta.fragment_id} == {2}
+
+
+def test_a_click_that_a_poll_carries_too_is_done_once(open_tab):
+    tab = open_tab(LONG_RUN.replace("20000", "10"))
+    tab.page.add_init_script("""{
+      const every = window.setInterval;
+      window.setInterval = (call, ms) => {
+        if (Math.round(ms) === 200) window.poll = call;
+        return every(call, ms);
+      };
+    }""")
+    tab.visit(tab.page.url)
+    tab.enter("Epochs", "11")
+    tab.enter("Epochs", "100000", settle=False)
+    tab.page.wait_for_function("document.querySelector('.dl-plot').data.at(-1).x.at(-1) > 11")
+    tab.page.get_by_role("button", name="Undo").evaluate("""(button) => {
+      button.click();
+      window.poll();
+      for (const end = performance.now() + 1500; performance.now() < end; );  // a busy browser
+    }""")
+    tab.settle()
+    assert tab.control("Epochs").input_value() == "11"
