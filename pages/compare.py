@@ -36,9 +36,8 @@ def show(visit: Visit) -> None:
         tab = view_tabs(visit, "compare", "View", {"pins": "Pinned runs", "race": "A fair race"})
         if tab == "pins":
             st.space("stretch")
-            pinned = any(pin.experiment == visit.current for pin in visit.pins)
-            words = "The current run is pinned" if pinned else "Pin the current run"
-            button(words, visit.pin, disabled=pinned, type="primary", key="pin")
+            words = "The current run is pinned" if visit.pinned else "Pin the current run"
+            button(words, visit.pin, disabled=visit.pinned, type="primary", key="pin")
     if tab == "race":
         _race(visit)
     elif visit.pins:

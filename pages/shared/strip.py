@@ -38,10 +38,8 @@ def strip(visit: Visit, training: Progress) -> dict[str, str]:
         with row(key="verdict"):
             say(_verdict(visit), "plain")
             button("Undo", visit.undo, disabled=not visit.history, size="small")
-            pinned = any(pin.experiment == visit.current for pin in visit.pins)
-            button(
-                "Pinned" if pinned else "Pin", visit.pin, disabled=pinned, size="small", key="pin"
-            )
+            words = "Pinned" if visit.pinned else "Pin"
+            button(words, visit.pin, disabled=visit.pinned, size="small", key="pin")
     first = findings[0] if findings and findings[0].severity == "problem" else None
     return {first.chart: first.evidence} if first else {}
 

@@ -135,7 +135,8 @@ class Visit:
     def stop_training(self) -> None:
         """Keep what was trained. The settings then describe exactly that."""
         planned = self.settings.epochs
-        if epochs := self.bench.stop(self.current):
+        epochs = self.bench.stop(self.current)
+        if 0 < epochs < planned:  # a double click's second stop finds nothing left to cut
             self.adopt(self.current.changed(epochs=epochs), undoable=False)
             self.notice = f"Stopped at epoch {epochs:,} of {planned:,}, so Epochs now says that."
 
@@ -148,12 +149,18 @@ class Visit:
         else:
             self.view.pop(name, None)
 
-    def pin(self, name: str = "") -> None:
+    @property
+    def pinned(self) -> bool:
+        return any(pin.experiment == self.current for pin in self.pins)
+
+    def pin(self) -> None:
+        if self.pinned:
+            return
         if len(self.pins) >= MAX_PINS:
             raise InputError(f"The limit is {MAX_PINS} pins. Remove one on the Compare page.")
         taken = {pin.name for pin in self.pins}
         free = next(f"Run {n}" for n in range(1, MAX_PINS + 1) if f"Run {n}" not in taken)
-        self.pins.append(checked_pin(name or free, self.current))
+        self.pins.append(checked_pin(free, self.current))
 
 
 _SUGGESTED = ("learning_rate", "epochs")
