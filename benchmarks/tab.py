@@ -18,31 +18,44 @@ FLAGS = [
     "--disable-sync",
 ]
 PATIENCE_MS = 120_000
-# Notes that a message is on its way, before the page knows that its script will run.
+# Announces every message, and notes one on its way before the page knows that its script will run.
 _WATCH_SOCKET = """{
   const send = WebSocket.prototype.send;
+  const traffic = (unanswered) => {
+    window.unanswered = unanswered;
+    document.dispatchEvent(new Event("traffic"));
+  };
+  const answered = () => traffic(false);
   WebSocket.prototype.send = function (message) {
-    window.unanswered = true;
-    this.addEventListener("message", () => (window.unanswered = false), { once: true });
+    traffic(true);
+    this.addEventListener("message", answered);
     send.call(this, message);
   };
 }"""
-# Resolves once the script has ended, and nothing has been redrawn for a while.
+# Resolves once the script has ended, and nothing has been sent or redrawn for a while. It counts
+# ticks, not the clock: a browser too busy to run the timer has not been quiet.
 _SETTLED = """quiet => new Promise((done) => {
-  let since = performance.now();
-  const restart = () => (since = performance.now());
-  document.addEventListener("drawn", restart);
+  const TICK = 20;
+  const signs = ["drawn", "traffic"];
+  const busy = [
+    '[role="progressbar"]',
+    '[data-testid="stSkeleton"]',
+    '[class*="st-key-stage-"]:not(:has(.dl-stage))',
+  ].join();
+  let ticks = 0;
+  const restart = () => (ticks = 0);
+  signs.forEach((sign) => document.addEventListener(sign, restart));
   const timer = setInterval(() => {
     const app = document.querySelector('[data-testid="stApp"]');
-    const working = document.querySelector('[role="progressbar"], [data-testid="stSkeleton"]');
-    const blank = [...document.querySelectorAll(".dl-plot")].some((plot) => !plot.data);
     const loading = window.unanswered || (window.descentLabPlotly && !window.Plotly);
-    if (app?.dataset.testScriptState !== "notRunning" || working || blank || loading) restart();
-    if (performance.now() - since < quiet) return;
+    const working = loading || document.querySelector(busy);
+    const blank = [...document.querySelectorAll(".dl-plot")].some((plot) => !plot.data);
+    if (app?.dataset.testScriptState !== "notRunning" || working || blank) restart();
+    if (++ticks * TICK <= quiet) return;
     clearInterval(timer);
-    document.removeEventListener("drawn", restart);
+    signs.forEach((sign) => document.removeEventListener(sign, restart));
     done(true);
-  }, 20);
+  }, TICK);
 })"""
 # Starts a stopwatch at the next Enter, which stops when the charts have been painted anew.
 _STOPWATCH = """() => {
