@@ -28,6 +28,26 @@ function grownTo(trace, epoch) {
   return { ...trace, x: trace.x.slice(0, count), y: trace.y.slice(0, count) };
 }
 
+// Plotly pays for every trace at every frame, so a moving stack of bars is drawn as one trace.
+// The lowest keeps its empty bars, because Plotly takes the bars' width from their spacing.
+function asOneTrace(stack) {
+  const tops = stack[0].x.map(() => 0);
+  const one = { type: "bar", x: [], y: [], base: [], customdata: [], hoverinfo: "none" };
+  one.marker = { ...stack[0].marker, color: [] };
+  for (const trace of stack) {
+    trace.y.forEach((height, at) => {
+      if (!height && trace !== stack[0]) return;
+      one.x.push(trace.x[at]);
+      one.y.push(height);
+      one.base.push(tops[at]);
+      one.customdata.push(trace.customdata?.[at]);
+      one.marker.color.push(trace.marker.color);
+      tops[at] += height;
+    });
+  }
+  return one;
+}
+
 function themeOf(element) {
   const style = getComputedStyle(element);
   const paper = style.getPropertyValue("--st-background-color").trim();
@@ -163,10 +183,13 @@ class Chart {
     const frame = frameAt(panel.epochs, epoch);
     const moving = Object.entries(panel.tracks).filter(([path]) => path.includes("."));
     const grown = panel.data.some((trace) => trace.meta === "grows") && epoch;
-    const state = JSON.stringify([moving.map(([, values]) => values[frame]), grown, width, height]);
+    const inMotion = moving.length && (this.stage.playing || this.stage.dragged);
+    const merged = Boolean(inMotion && panel.layout.barmode === "stack" && panel.data.length > 2);
+    const now = moving.map(([, values]) => values[frame]);
+    const state = JSON.stringify([now, grown, merged, width, height]);
     if (state === this.drawn || !width) return null;
     this.drawn = state;
-    const data = panel.data.map((trace) => grownTo(trace, epoch));
+    const data = merged ? [asOneTrace(panel.data)] : panel.data.map((trace) => grownTo(trace, epoch));
     const layout = { uirevision: 1, ...structuredClone(panel.layout), width, height };
     Object.assign(layout, { template: theme.template, showlegend: false });
     const drawing = Plotly.react(this.plot, data, layout, this.config);

@@ -100,6 +100,26 @@ def test_the_slider_drives_the_charts_while_it_is_dragged(open_tab):
     assert f"Each fold, at epoch {epoch}" in tab.text
 
 
+def test_a_stack_of_bars_looks_the_same_in_motion_as_at_rest(open_tab):
+    tab = open_tab(LONG_RUN.replace("20000", "20"))
+    # Corners are in the axes' units, since Plotly's margin can settle by a pixel one draw late.
+    bars = """[...plot.querySelectorAll(".point path")]
+      .filter((bar) => bar.getBBox().height)
+      .map(({ style, __data__: { p0, p1, s0, s1 } }) => [style.fill, [p0, p1, s0, s1]])"""
+    box = tab.control("Epoch").bounding_box()
+    tab.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    tab.page.mouse.down()
+    tab.settle()
+    in_motion = tab.figure("margins", bars)
+    assert tab.figure("margins", "plot.data.length") == 1
+    tab.page.mouse.up()
+    tab.settle()
+    assert tab.figure("margins", "plot.data.length") == 10
+    assert len({colour for colour, _ in in_motion}) == 10
+    assert sum(top - bottom for _, (_, _, bottom, top) in in_motion) == 1797
+    assert in_motion == tab.figure("margins", bars)
+
+
 def test_play_runs_to_the_end_and_a_zoom_outlasts_it_and_a_change(open_tab):
     tab = open_tab()
     box = tab.panel("loss").locator(".nsewdrag").bounding_box()
