@@ -189,7 +189,9 @@ class Chart {
     const state = JSON.stringify([now, grown, merged, width, height]);
     if (state === this.drawn || !width) return null;
     this.drawn = state;
-    const data = merged ? [asOneTrace(panel.data)] : panel.data.map((trace) => grownTo(trace, epoch));
+    // A saved picture takes the traces unmerged, since its legend needs their names.
+    this.traces = panel.data.map((trace) => grownTo(trace, epoch));
+    const data = merged ? [asOneTrace(this.traces)] : this.traces;
     const layout = { uirevision: 1, ...structuredClone(panel.layout), width, height };
     Object.assign(layout, { template: theme.template, showlegend: false });
     const drawing = Plotly.react(this.plot, data, layout, this.config);
@@ -207,7 +209,7 @@ class Chart {
     const layout = { ...this.plot.layout, title, margin, paper_bgcolor: this.stage.theme.paper };
     layout.showlegend = this.legend.hasChildNodes();
     const size = { width: 900, height: 560, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage({ data: this.plot.data, layout }, { format, filename: this.panel.id, ...size });
+    Plotly.downloadImage({ data: this.traces, layout }, { format, filename: this.panel.id, ...size });
   }
 
   remove() {

@@ -208,6 +208,24 @@ def test_a_chart_can_be_saved(open_tab, kind, start):
     assert download.value.path().read_bytes().startswith(start)
 
 
+def test_a_stack_of_bars_saved_during_play_names_its_classes(open_tab):
+    tab = open_tab("/?data=iris&epochs=20")
+    # The page does the click itself, so that Play cannot end first.
+    save_when_merged = """() => {
+      const panel = document.querySelector('[data-panel="margins"]');
+      document.addEventListener("drawn", function save() {
+        if (panel.querySelector(".dl-plot").data.length > 1) return;
+        document.removeEventListener("drawn", save);
+        panel.querySelector('[aria-label="Save as SVG"]').click();
+      });
+    }"""
+    tab.page.evaluate(save_when_merged)
+    with tab.page.expect_download() as download:
+        tab.click("Play", settle=False)
+    picture = download.value.path().read_text()
+    assert [name for name in ("setosa", "versicolor", "virginica") if name not in picture] == []
+
+
 def test_the_poll_is_in_no_container_that_the_next_run_could_inherit(open_tab):
     tab, frames = open_tab("/"), []
     tab.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
