@@ -208,6 +208,8 @@ class Chart {
     const margin = { ...this.plot.layout.margin, t: 70, r: 24 };
     const layout = { ...this.plot.layout, title, margin, paper_bgcolor: this.stage.theme.paper };
     layout.showlegend = this.legend.hasChildNodes();
+    // The page's web font stays behind, and words measured in it would be cut in a wider one.
+    layout.font = { ...layout.font, family: "Arial, Helvetica, sans-serif" };
     const size = { width: 900, height: 560, scale: format === "png" ? 2 : 1 };
     Plotly.downloadImage({ data: this.traces, layout }, { format, filename: this.panel.id, ...size });
   }

@@ -208,6 +208,19 @@ def test_a_chart_can_be_saved(open_tab, kind, start):
     assert download.value.path().read_bytes().startswith(start)
 
 
+def test_a_saved_legend_is_not_cut_where_the_dashboards_font_is_absent(open_tab, tmp_path):
+    tab = open_tab("/?data=iris&epochs=20")
+    tab.panel("margins").hover()
+    with tab.page.expect_download() as download:
+        tab.panel("margins").get_by_label("Save as SVG").click()
+    download.value.save_as(tmp_path / "margins.svg")
+    viewer = tab.context.new_page()
+    viewer.goto((tmp_path / "margins.svg").as_uri())
+    right_edge = "element => element.getBoundingClientRect().right"
+    last_name = viewer.locator(".legendtext").last.evaluate(right_edge)
+    assert last_name <= viewer.locator(".legend > .bg").evaluate(right_edge)
+
+
 def test_a_stack_of_bars_saved_during_play_names_its_classes(open_tab):
     tab = open_tab("/?data=iris&epochs=20")
     # The page does the click itself, so that Play cannot end first.
