@@ -48,6 +48,17 @@ function asOneTrace(stack) {
   return one;
 }
 
+// Allowed more than three ticks a decade, Plotly labels every digit, and 8, 9 and 10 collide.
+function withFewLogTicks(panel, letter) {
+  const axis = panel.layout[`${letter}axis`];
+  if (axis?.type !== "log" || axis.dtick) return panel;
+  const values = [axis.autorangeoptions?.include, ...panel.data.map((trace) => trace[letter])];
+  const shown = values.flat().filter((value) => value > 0);
+  const [low, high] = [Math.min, Math.max].map((pick) => shown.reduce((a, b) => pick(a, b), shown[0]));
+  const nticks = Math.min(5, Math.max(3, Math.ceil(2 * Math.log10(high / low)) || 0));
+  return withValue(panel, ["layout", `${letter}axis`, "nticks"], nticks);
+}
+
 function themeOf(element) {
   const style = getComputedStyle(element);
   const paper = style.getPropertyValue("--st-background-color").trim();
@@ -135,7 +146,7 @@ class Chart {
   }
 
   show(panel) {
-    this.panel = panel;
+    this.panel = ["x", "y"].reduce(withFewLogTicks, panel);
     this.drawn = null;
     this.element.dataset.panel = panel.id;
     this.element.style.gridRow = panel.tall ? "span 2" : "";
@@ -211,7 +222,8 @@ class Chart {
     // The page's web font stays behind, and words measured in it would be cut in a wider one.
     layout.font = { ...layout.font, family: "Arial, Helvetica, sans-serif" };
     const size = { width: 900, height: 560, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage({ data: this.traces, layout }, { format, filename: this.panel.id, ...size });
+    const data = this.traces.map((trace) => (trace.name ? trace : { ...trace, showlegend: false }));
+    Plotly.downloadImage({ data, layout }, { format, filename: this.panel.id, ...size });
   }
 
   remove() {

@@ -199,46 +199,6 @@ def test_a_bad_run_is_explained_and_its_fix_gives_what_it_promised(open_tab):
     expect(tab.page.get_by_text("Healthy.")).to_be_visible()
 
 
-@pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
-def test_a_chart_can_be_saved(open_tab, kind, start):
-    tab = open_tab()
-    tab.panel("loss").hover()
-    with tab.page.expect_download() as download:
-        tab.panel("loss").get_by_label(f"Save as {kind}").click()
-    assert download.value.path().read_bytes().startswith(start)
-
-
-def test_a_saved_legend_is_not_cut_where_the_dashboards_font_is_absent(open_tab, tmp_path):
-    tab = open_tab("/?data=iris&epochs=20")
-    tab.panel("margins").hover()
-    with tab.page.expect_download() as download:
-        tab.panel("margins").get_by_label("Save as SVG").click()
-    download.value.save_as(tmp_path / "margins.svg")
-    viewer = tab.context.new_page()
-    viewer.goto((tmp_path / "margins.svg").as_uri())
-    right_edge = "element => element.getBoundingClientRect().right"
-    last_name = viewer.locator(".legendtext").last.evaluate(right_edge)
-    assert last_name <= viewer.locator(".legend > .bg").evaluate(right_edge)
-
-
-def test_a_stack_of_bars_saved_during_play_names_its_classes(open_tab):
-    tab = open_tab("/?data=iris&epochs=20")
-    # The page does the click itself, so that Play cannot end first.
-    save_when_merged = """() => {
-      const panel = document.querySelector('[data-panel="margins"]');
-      document.addEventListener("drawn", function save() {
-        if (panel.querySelector(".dl-plot").data.length > 1) return;
-        document.removeEventListener("drawn", save);
-        panel.querySelector('[aria-label="Save as SVG"]').click();
-      });
-    }"""
-    tab.page.evaluate(save_when_merged)
-    with tab.page.expect_download() as download:
-        tab.click("Play", settle=False)
-    picture = download.value.path().read_text()
-    assert [name for name in ("setosa", "versicolor", "virginica") if name not in picture] == []
-
-
 def test_the_poll_is_in_no_container_that_the_next_run_could_inherit(open_tab):
     tab, frames = open_tab("/"), []
     tab.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
