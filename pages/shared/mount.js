@@ -30,8 +30,8 @@ export default function ({ data, parentElement, setStateValue }) {
     if (data.epoch !== null && upToDate) stage.moveTo(data.epoch ? Number(data.epoch) : null);
     stage.redraw();
   });
+  // Streamlit also cleans up after a call that a newer one overtook, while the stage is in use.
   return () => {
-    stage.remove();
-    delete parentElement.descentLab;
+    if (!parentElement.isConnected) stage.remove();
   };
 }

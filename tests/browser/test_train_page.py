@@ -199,6 +199,37 @@ def test_a_bad_run_is_explained_and_its_fix_gives_what_it_promised(open_tab):
     expect(tab.page.get_by_text("Healthy.")).to_be_visible()
 
 
+def test_news_that_arrives_while_the_charts_script_loads_leaves_the_charts_drawn(open_tab):
+    # Streamlit imports the script from a Blob. This one waits until the test lets it go on.
+    tab = open_tab()
+    tab.page.add_init_script("""window.Blob = class extends Blob {
+      constructor(parts, options) {
+        const ours = String(parts?.[0]).includes("class Stage");
+        super(ours ? ["await new Promise((go) => (window.go = go));", ...parts] : parts, options);
+      }
+    }""")
+    tab.visit(tab.page.url, settle=False)
+    tab.page.wait_for_function("'go' in window")
+    tab.enter("Epochs", "7", settle=False)
+    expect(tab.page.get_by_text("Each fold, at epoch 7")).to_be_visible()
+    # The diagnosis is the last news. Any that came after the script would draw the charts anew.
+    expect(tab.page.locator(".st-key-fix").or_(tab.page.get_by_text("Healthy."))).to_be_visible()
+    expect(tab.page.get_by_test_id("stApp")).to_have_attribute(
+        "data-test-script-state", "notRunning"
+    )
+    tab.page.wait_for_timeout(500)
+    tab.page.evaluate("go()")
+    expect(tab.page.locator(".dl-plot .cartesianlayer")).to_have_count(4)
+    expect(tab.page.get_by_text("Epoch 7 of 7")).to_be_visible()
+
+
+def test_leaving_the_page_frees_its_charts(open_tab):
+    tab = open_tab()
+    tab.figure("loss", "void (window.left = plot)")
+    tab.go_to("Data")
+    assert tab.page.evaluate("'data' in left") is False
+
+
 def test_the_poll_is_in_no_container_that_the_next_run_could_inherit(open_tab):
     tab, frames = open_tab("/"), []
     tab.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
