@@ -92,9 +92,13 @@ function themeOf(element) {
   return { paper, template: { layout, data } };
 }
 
+function inLegend(trace) {
+  return Boolean(trace.name) && trace.showlegend !== false && !trace.z;
+}
+
 // Plotly's own legend takes a third of a small chart, and much of the time to draw a frame.
 function legendEntries({ data, layout }) {
-  const traces = data.filter((trace) => trace.name && trace.showlegend !== false && !trace.z);
+  const traces = data.filter(inLegend);
   const entries = [...traces, ...(layout.shapes ?? []).filter((shape) => shape.showlegend)];
   if (!(layout.showlegend ?? entries.length > 1)) return [];
   return entries.filter(({ x }) => !x || x.length).sort((a, b) => (a.legendrank ?? 0) - (b.legendrank ?? 0));
@@ -222,7 +226,7 @@ class Chart {
     // The page's web font stays behind, and words measured in it would be cut in a wider one.
     layout.font = { ...layout.font, family: "Arial, Helvetica, sans-serif" };
     const size = { width: 900, height: 560, scale: format === "png" ? 2 : 1 };
-    const data = this.traces.map((trace) => (trace.name ? trace : { ...trace, showlegend: false }));
+    const data = this.traces.map((trace) => ({ ...trace, showlegend: inLegend(trace) }));
     Plotly.downloadImage({ data, layout }, { format, filename: this.panel.id, ...size });
   }
 

@@ -7,12 +7,16 @@ import pytest
 IRIS = "/?data=iris&epochs=20"
 
 
-def view_saved(tab, panel, folder):
-    """Open a panel's SVG apart from the dashboard and its fonts."""
+def save(tab, panel, kind):
     tab.panel(panel).hover()
     with tab.page.expect_download() as download:
-        tab.panel(panel).get_by_label("Save as SVG").click()
-    download.value.save_as(folder / f"{panel}.svg")
+        tab.panel(panel).get_by_label(f"Save as {kind}").click()
+    return download.value
+
+
+def view_saved(tab, panel, folder):
+    """Open a panel's SVG apart from the dashboard and its fonts."""
+    save(tab, panel, "SVG").save_as(folder / f"{panel}.svg")
     viewer = tab.context.new_page()
     viewer.goto((folder / f"{panel}.svg").as_uri())
     return viewer
@@ -24,11 +28,7 @@ def boxes(labels):
 
 @pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
 def test_a_chart_can_be_saved(open_tab, kind, start):
-    tab = open_tab()
-    tab.panel("loss").hover()
-    with tab.page.expect_download() as download:
-        tab.panel("loss").get_by_label(f"Save as {kind}").click()
-    assert download.value.path().read_bytes().startswith(start)
+    assert save(open_tab(), "loss", kind).path().read_bytes().startswith(start)
 
 
 def test_a_stack_of_bars_saved_during_play_names_its_classes(open_tab):
